@@ -1,0 +1,3 @@
+from dcli.cli import main
+
+main()

@@ -1,0 +1,62 @@
+"""Small array routines that the steps share."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterable, Sequence
+from hashlib import blake2b
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from dcli.data import Floats, Ints
+from dcli.errors import InputError
+
+
+def codes(values: Sequence[str | None]) -> Ints:
+    """Number values in their sorted order, so that the numbers do not depend on the order of the items."""
+    number = {value: i for i, value in enumerate(sorted(set(values), key=lambda v: (v is None, v)))}
+    return np.fromiter(map(number.__getitem__, values), np.int64, len(values))
+
+
+def renumber(labels: ArrayLike) -> Ints:
+    """Number clusters from 0 in order of first appearance. Each negative label becomes a cluster of its own."""
+    labels = np.array(labels, np.int64)
+    outliers = np.flatnonzero(labels < 0)
+    labels[outliers] = -1 - outliers
+    _, first, inverse = np.unique(labels, return_index=True, return_inverse=True)
+    return np.argsort(np.argsort(first))[inverse]
+
+
+def fold(keys: Iterable[bytes]) -> tuple[Ints, Ints]:
+    """Find equal keys. Return where one of each kind stands, in an order set by content, and each key's kind."""
+    digests = np.frombuffer(b"".join([blake2b(key, digest_size=16).digest() for key in keys]), "S16")
+    _, first, kinds = np.unique(digests, return_index=True, return_inverse=True)
+    return first, kinds
+
+
+def encoded(texts: Iterable[str]) -> Iterable[bytes]:
+    return (text.encode(errors="surrogatepass") for text in texts)
+
+
+def unit_length(vectors: Floats) -> Floats:
+    """Scale rows to length 1. Zero rows stay zero."""
+    lengths = np.sqrt(np.einsum("ij,ij->i", vectors, vectors, dtype=np.float64))
+    scaled: Floats = vectors / np.where(lengths > 0, lengths, 1).astype(np.float32)[:, None]
+    return scaled
+
+
+def first_not_finite(vectors: Floats) -> int | None:
+    """Return the position of the first vector that holds NaN or infinity."""
+    bad = np.flatnonzero(~np.isfinite(vectors.sum(axis=1, dtype=np.float64)))
+    return int(bad[0]) if len(bad) else None
+
+
+def positions(wanted: Sequence[Hashable], ids: Sequence[Hashable], what: str) -> list[int]:
+    """Find each wanted id among the ids of ``what``."""
+    where = {id_: i for i, id_ in enumerate(ids)}
+    try:
+        return [where[id_] for id_ in wanted]
+    except KeyError as error:
+        raise InputError(
+            f"the {what} lack the id {error}", hint="make both from the same input, with the same input flags"
+        ) from None

@@ -1,0 +1,77 @@
+"""The last step: from assignments to scores."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import Unpack
+
+import numpy as np
+
+from dcli import registry
+from dcli.arrays import codes, positions, renumber
+from dcli.clustering import as_vectors
+from dcli.context import Context, RunOptions
+from dcli.data import Assignments, Trial, Vectors
+from dcli.errors import InputError, UsageError
+from dcli.protocols import Evaluator
+from dcli.sources import Input, read_table
+
+_SUPPLIED_BY = {"truth": "add --truth FILE", "vectors": "add --vectors FILE", "labels": "`dcli match` writes them"}
+
+
+def read_truth(location: Input) -> dict[str, str]:
+    """Read a table of ``id`` and ``label``. A blank label is no label, and two labels for one id are refused."""
+    table = read_table(location)
+    truth: dict[str, str] = {}
+    for id_, label in zip(table.columns[table.require("id")], table.columns[table.require("label")], strict=True):
+        if label and truth.setdefault(id_, label) != label:
+            raise InputError(
+                f"{table.name} labels {id_!r} both {truth[id_]!r} and {label!r}", hint="give each id one label"
+            )
+    return truth
+
+
+def evaluate(
+    assignments: Assignments,
+    truth: Mapping[str, str] | Input | None = None,
+    *,
+    vectors: Vectors | None = None,
+    evaluators: Sequence[Evaluator | str] | None = None,
+    **run: Unpack[RunOptions],
+) -> dict[str, float | None]:
+    """Score assignments, by default with every evaluator that has what it needs.
+
+    Scores against ``truth`` count the items that it labels: ``coverage`` is their share, and
+    ``unassigned`` counts the ids in the truth that have no assignment.
+    """
+    context = Context(**run)
+    ids, labels = assignments.ids, assignments.facts.get("label")
+    array = None if vectors is None else as_vectors(vectors).array[positions(ids, vectors.ids, "vectors")]
+    whole = labelled = Trial(renumber(assignments.clusters), vectors=array, labels=labels)
+    coverage: dict[str, float | None] = {}
+    if truth is not None:
+        known = truth if isinstance(truth, Mapping) else read_truth(truth)
+        scored = [i for i, id_ in enumerate(ids) if id_ in known]
+        if not scored:
+            raise InputError("the truth labels none of the assigned ids", hint="check --id and --unit upstream")
+        names = [str(known[ids[i]]) for i in scored]
+        labelled = Trial(
+            renumber(whole.clusters[np.array(scored)]),
+            codes(names),
+            sorted(set(names)),
+            None if array is None else array[scored],
+            labels and [labels[i] for i in scored],
+        )
+        coverage = {"scored": len(scored), "coverage": len(scored) / len(ids), "unassigned": len(known) - len(scored)}
+
+    scores: dict[str, float | None] = {}
+    for choice in evaluators or registry.working("evaluator"):
+        evaluator = registry.configured("evaluator", choice)
+        needs = getattr(evaluator, "needs", ())
+        lacking = [need for need in needs if getattr(labelled, need) is None]
+        if not lacking:
+            scores |= evaluator.evaluate(labelled if "truth" in needs else whole, context)
+        elif evaluators:
+            name = registry.name_of(evaluator)
+            raise UsageError(f"the evaluator {name!r} needs {lacking[0]}", hint=_SUPPLIED_BY[lacking[0]])
+    return scores | coverage

@@ -1,0 +1,142 @@
+"""The first step: from files to items."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import replace
+from typing import Unpack
+
+from dcli.errors import InputError, UsageError
+from dcli.items import Column, Columns, Items, Rows, TableItem, Tables
+from dcli.reading import Reading, ReadOptions
+from dcli.sources import Inputs, Source, expand, read_tables
+from dcli.streams.items import holds_items, read_items
+from dcli.tables import Table, concatenate, distinct_names, header_key
+
+
+def load(inputs: Inputs | Items, **options: Unpack[ReadOptions]) -> Items:
+    """Read files, folders, ``-`` or tables as items. The keywords are the input flags.
+
+    Items that are already loaded pass through, so the other steps take either.
+    """
+    reading = Reading(**options)
+    if isinstance(inputs, Items):
+        return _as_unit(inputs, reading)
+    sources = expand(inputs)
+    streams = [s for s in sources if isinstance(s, Source) and reading.loader is None and holds_items(s)]
+    items: Items
+    if streams:
+        if len(streams) < len(sources):
+            raise InputError(f"{streams[0].label} holds items, but other inputs are tables", hint="give one kind")
+        items = _narrowed(_as_unit(read_items(streams), reading), reading)
+    elif reading.unit in (None, "rows"):
+        items = _rows(list(read_tables(sources, reading)), reading)
+    else:
+        items = _narrowed(_as_unit(_tables(read_tables(sources, reading)), reading), reading)
+    if items.unit == "rows" and reading.evidence == "schema":
+        raise UsageError("rows share their headers, so --evidence schema cannot tell them apart")
+    return replace(items, evidence=reading.evidence)
+
+
+def _as_unit(items: Items, reading: Reading) -> Items:
+    if reading.unit in (None, items.unit):
+        return items
+    if isinstance(items, Tables) and reading.unit == "columns":
+        return Columns([column for table in items.tables for column in table.columns], evidence=items.evidence)
+    raise InputError(f"the input holds {items.unit}, not {reading.unit}", hint=f"load it with --unit {reading.unit}")
+
+
+def _compared(headers: Collection[str], reading: Reading, where: str, unasked: Collection[str] = ()) -> list[str]:
+    """Apply the flags that choose columns. Those in ``unasked`` are compared only if ``--fields`` names them."""
+    known = Table(where, {header: [] for header in headers})
+
+    def keys(names: Iterable[str | None]) -> set[str]:
+        return {header_key(known.require(name)) for name in names if name is not None}
+
+    dropped = keys([*(reading.exclude or ()), reading.id, reading.source])
+    wanted = keys(reading.fields or ())
+    chosen = (h for h in headers if (header_key(h) in wanted if wanted else h not in unasked))
+    return [header for header in chosen if header_key(header) not in dropped]
+
+
+def _narrowed(items: Items, reading: Reading) -> Items:
+    """Apply the flags that choose columns to items that are already built."""
+    if isinstance(items, Rows):
+        plain = replace(reading, id=None, source=None)  # Row items carry their own ids and sources.
+        return replace(items, fields={h: items.fields[h] for h in _compared(items.fields, plain, "the input")})
+    if not (reading.fields or reading.exclude or reading.id or reading.source):
+        return items
+    assert isinstance(items, Columns | Tables)
+    groups = [items.columns] if isinstance(items, Columns) else [table.columns for table in items.tables]
+    names = set(_compared(dict.fromkeys(c.name for group in groups for c in group), reading, "the input"))
+    groups = [[column for column in group if column.name in names] for group in groups]
+    if isinstance(items, Columns):
+        return Columns(groups[0])
+    return Tables([TableItem(table.id, group) for table, group in zip(items.tables, groups, strict=True)])
+
+
+def _tables(loaded: Iterable[Table]) -> Tables:
+    tables = list(loaded)
+    names = distinct_names(table.name for table in tables)
+    ids = iter(distinct_names(f"{name}.{h}" for name, t in zip(names, tables, strict=True) for h in t.columns))
+    return Tables(
+        [
+            TableItem(name, [Column(next(ids), name, header, cells) for header, cells in table.columns.items()])
+            for name, table in zip(names, tables, strict=True)
+        ]
+    )
+
+
+def _written_by_dcli(table: Table) -> set[str]:
+    """Return the columns that an earlier command added: ``source`` after ``id``, ``cluster`` before ``score``."""
+    headers = list(table.columns)
+    ours = {"source"} if headers[:2] == ["id", "source"] else set()
+    for header in headers:
+        if (match := re.fullmatch(r"cluster(_\d+)?", header)) and (score := f"score{match[1] or ''}") in headers:
+            ours |= {header, score}
+    return ours
+
+
+def _repeat(ids: Sequence[str], sources: Sequence[str] | None) -> str | None:
+    """Return an id that stands twice within one source, if there is one."""
+    if len(set(ids)) == len(ids):
+        return None
+    counts = Counter(zip(sources or [""] * len(ids), ids, strict=True))
+    return next((id_ for (_, id_), count in counts.items() if count > 1), None)
+
+
+def _rows(tables: Sequence[Table], reading: Reading) -> Rows:
+    if not tables:
+        raise InputError("the input holds no table that can be read")
+    for one in tables:
+        for name in filter(None, (reading.id, reading.source)):
+            one.require(name)
+    several = len(tables) > 1
+    table = concatenate("the input", tables) if several else tables[0]
+    names = distinct_names(one.name for one in tables)
+    files = [name for name, one in zip(names, tables, strict=True) for _ in range(len(one))] if several else None
+    sources = table.columns[table.require(reading.source)] if reading.source else files
+
+    id_column = table.named(reading.id or "id")
+    ids = [] if id_column is None else table.columns[id_column]
+    repeat = _repeat(ids, files or sources)
+    if reading.id and repeat is not None:
+        raise InputError(
+            f"the id {repeat!r} stands twice in column {id_column!r} of {table.name}",
+            hint="--id needs a column that is unique within each source; without it, rows are numbered",
+        )
+    if repeat is not None or (not reading.id and "" in ids):
+        id_column = None
+    if id_column is None:
+        ids = [str(number) for one in tables for number in range(len(one))]
+    if prefixes := files or (sources if len(set(ids)) < len(ids) else None):
+        ids = distinct_names(f"{prefix}:{id_}" for prefix, id_ in zip(prefixes, ids, strict=True))
+
+    unasked = _written_by_dcli(table)
+    compared = [header for header in _compared(table.columns, reading, table.name, unasked) if header != id_column]
+    if not compared:
+        raise InputError(f"{table.name} has no column left to compare", hint="check --id, --fields and --exclude")
+    added = ({"id": ids} if id_column is None else {}) | ({"source": files} if files and not reading.source else {})
+    return Rows(ids, {header: table.columns[header] for header in compared}, sources, table.with_columns(added, {}))

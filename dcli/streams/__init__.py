@@ -1,0 +1,1 @@
+"""The formats that pass between commands: items, vectors and assignments."""
