@@ -8,6 +8,7 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from typing import Unpack
 
+from dcli.descriptions import describe
 from dcli.errors import InputError, UsageError
 from dcli.items import Column, Columns, Items, Rows, TableItem, Tables
 from dcli.reading import Reading, ReadOptions
@@ -23,10 +24,10 @@ def load(inputs: Inputs | Items, **options: Unpack[ReadOptions]) -> Items:
     """
     reading = Reading(**options)
     if isinstance(inputs, Items):
-        return _as_unit(inputs, reading)
+        items = _as_unit(inputs, reading)
+        return describe(items, reading.descriptions) if reading.descriptions else items
     sources = expand(inputs)
     streams = [s for s in sources if isinstance(s, Source) and reading.loader is None and holds_items(s)]
-    items: Items
     if streams:
         if len(streams) < len(sources):
             raise InputError(f"{streams[0].label} holds items, but other inputs are tables", hint="give one kind")
@@ -37,6 +38,8 @@ def load(inputs: Inputs | Items, **options: Unpack[ReadOptions]) -> Items:
         items = _narrowed(_as_unit(_tables(read_tables(sources, reading)), reading), reading)
     if items.unit == "rows" and reading.evidence == "schema":
         raise UsageError("rows share their headers, so --evidence schema cannot tell them apart")
+    if reading.descriptions:
+        items = describe(items, reading.descriptions)
     return replace(items, evidence=reading.evidence)
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Annotated, Any, TypedDict
@@ -20,6 +21,7 @@ class ReadOptions(TypedDict, total=False):
     exclude: Sequence[str] | None
     evidence: Evidence
     sample: int
+    descriptions: str | os.PathLike[str] | None
     loader: str | None
     encoding: str | None
     no_header: bool
@@ -40,6 +42,9 @@ class Reading:
     sample: Annotated[
         int, Option("Rows read from each table when items are columns or tables; 0 is all.", at_least=0)
     ] = 10_000
+    descriptions: Annotated[
+        str | os.PathLike[str] | None, Option("Table of table,column,description,unit.", metavar="FILE")
+    ] = None
     loader: Annotated[str | None, Option("Loader to use, whatever the extension.", metavar="NAME")] = None
     encoding: Annotated[str | None, Option("Encoding of text that is not UTF-8.", metavar="NAME")] = None
     no_header: Annotated[bool, Option("The first row is data.")] = False
