@@ -62,7 +62,12 @@ def evaluate(
             None if array is None else array[scored],
             labels and [labels[i] for i in scored],
         )
-        coverage = {"scored": len(scored), "coverage": len(scored) / len(ids), "unassigned": len(known) - len(scored)}
+        coverage = {
+            "true_clusters": len(labelled.truth_names),
+            "scored": len(scored),
+            "coverage": len(scored) / len(ids),
+            "unassigned": len(known) - len(scored),
+        }
 
     scores: dict[str, float | None] = {}
     for choice in evaluators or registry.working("evaluator"):
