@@ -1,0 +1,1 @@
+"""What the neural plugins share: device choice, an optimiser, one autoencoder, one trainer, one stopping rule."""

@@ -1,0 +1,94 @@
+"""Where and how networks run: the device, the seed, the threads and the fastest arithmetic."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+from dcli import Context, DcliError, UsageError
+
+if TYPE_CHECKING:
+    import torch
+
+
+def choose_device(name: str) -> torch.device:
+    """Return the device that ``--device`` names. ``auto`` prefers CUDA, then MPS, then the CPU."""
+    if not re.fullmatch(r"auto|cpu|mps|cuda(:(0|[1-9][0-9]*))?", name):
+        raise UsageError(f"there is no device {name!r}", hint="use auto, cpu, cuda, cuda:N or mps")
+    import torch
+
+    cards = [f"cuda:{number}" for number in range(torch.cuda.device_count() if torch.cuda.is_available() else 0)]
+    present = ["cuda"] * bool(cards) + cards + ["mps"] * torch.backends.mps.is_available() + ["cpu"]
+    if name != "auto" and name not in present:
+        raise DcliError(f"the device {name!r} is not available", hint=f"use --device {' or '.join(present)}")
+    return torch.device(present[0] if name == "auto" else name)
+
+
+@contextmanager
+def running(context: Context) -> Iterator[torch.device]:
+    """Seed torch, size its thread pool and yield the device. The caller's own settings come back afterwards."""
+    device = choose_device(context.device)
+    import torch
+
+    threads, precision = torch.get_num_threads(), torch.get_float32_matmul_precision()
+    cards = range(torch.cuda.device_count()) if device.type == "cuda" else ()
+    with torch.random.fork_rng(cards), torch.enable_grad():  # type: ignore[no-untyped-call]
+        (torch if device.type != "cpu" else torch.default_generator).manual_seed(context.seed)
+        torch.set_num_threads(context.jobs)
+        if device.type == "cpu":  # Sends float32 products to oneDNN, which is twice as fast as MKL on AMD.
+            torch.set_float32_matmul_precision("medium")
+        try:
+            yield device
+        finally:
+            torch.set_num_threads(threads)
+            torch.set_float32_matmul_precision(precision)
+
+
+def fast_products(device: torch.device, wanted: bool = True) -> torch.autocast:
+    """Return a context in which layers multiply in bfloat16, on a CPU that has instructions for it."""
+    import torch
+
+    return torch.autocast("cpu", torch.bfloat16, wanted and device.type == "cpu" and _has_bfloat16())
+
+
+def _has_bfloat16() -> bool:
+    import torch
+
+    return torch.backends.mkldnn.is_available() and torch.cpu._is_avx512_bf16_supported()  # type: ignore[no-untyped-call]
+
+
+class Adam:
+    """Torch's fused Adam. Its own optimiser classes import the compiler, which takes longer than a small run."""
+
+    def __init__(self, parameters: Iterable[torch.Tensor], rate: float, decay: float = 0.0) -> None:
+        self.rate, self.decay = rate, decay
+        self.state = [(p, p.new_zeros(p.shape), p.new_zeros(p.shape), p.new_zeros(()).float()) for p in parameters]
+
+    def step(self) -> None:
+        """Apply the gradients, and clear them."""
+        import torch
+        from torch.optim.adam import adam
+
+        moved = [entry for entry in self.state if entry[0].grad is not None]
+        parameters, means, squares, steps = map(list, zip(*moved, strict=True))
+        with torch.no_grad():
+            adam(
+                parameters,
+                [parameter.grad for parameter in parameters],
+                means,
+                squares,
+                [],
+                steps,
+                fused=True,
+                amsgrad=False,
+                beta1=0.9,
+                beta2=0.999,
+                lr=self.rate,
+                weight_decay=self.decay,
+                eps=1e-8,
+                maximize=False,
+            )
+        for parameter in parameters:
+            parameter.grad = None
