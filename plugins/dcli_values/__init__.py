@@ -1,0 +1,84 @@
+"""Reads a column's cells as numbers or dates, however they are spelt. For comparing only, never for output.
+
+A column is judged as a whole, by its distinct cells, so the order and repeats of rows change nothing.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Literal
+from unicodedata import normalize
+
+from dcli_values import dates, numbers
+
+__all__ = ["Kind", "Parsed", "canonical", "is_blank", "kind", "parse"]
+
+Kind = Literal["number", "date", "text"]
+
+_FILLERS = frozenset(
+    {"", "n/a", "n.a.", "n.a", "na", "nan", "nat", "null", "(null)", "<null>", "<na>", "\\n", "none", "nil"}
+    | {"unknown", "[unknown]", "undefined", "missing", "(blank)", "not available", "not applicable", "tbd"}
+    | {"#n/a", "#value!", "#ref!", "#div/0!", "#name?", "#num!", "#null!"}
+)
+
+
+@dataclass(frozen=True)
+class Parsed:
+    """A column as it was understood, with one entry a cell."""
+
+    kind: Kind
+    texts: list[str]
+    """What `canonical` returns."""
+    values: list[float | None]
+    """Each number, or each date as days since 1970. None for any other cell."""
+
+
+def is_blank(cell: str) -> bool:
+    """Say whether a cell is empty, or a filler such as ``n/a``, ``null`` or ``-``."""
+    return cell.strip().lower() in _FILLERS or not cell.strip(" -–—?._")
+
+
+def _tidied(cells: Iterable[str]) -> dict[str, str]:
+    return {cell: " ".join((cell if cell.isascii() else normalize("NFC", cell)).split()) for cell in set(cells)}
+
+
+def _read(texts: Iterable[str]) -> tuple[Kind, dict[str, str]]:
+    """Return a column's kind, which is that of most of its distinct cells, and the spelling of each such cell."""
+    distinct = set(texts)
+    # Every spelling of either kind has a digit near one end, which spares most text any closer look.
+    likely = [text for text in distinct if text[-1:].isdigit() or text[:1].isdigit() or numbers.wrapped(text)]
+    if 2 * (len(likely) + 2 * len(_FILLERS)) < len(distinct):
+        return "text", {}
+    filled = len(likely) + sum(not is_blank(text) for text in distinct.difference(likely))
+    if 2 * len(found := numbers.spellings(likely)) > filled:
+        return "number", found
+    if 2 * len(found := dates.spellings(likely)) > filled:
+        return "date", found
+    return "text", {}
+
+
+def kind(cells: Iterable[str]) -> Kind:
+    """Say whether a column holds numbers, dates or text."""
+    return _read(_tidied(cells).values())[0]
+
+
+def canonical(cells: Sequence[str]) -> list[str]:
+    """Spell a column in one way: accents composed, spaces single, numbers as 1234.5 and dates as 2024-03-01.
+
+    Codes such as 01001 and +39011, fillers, and cells that are not of the column's kind keep their spelling.
+    """
+    tidy = _tidied(cells)
+    _, spelt = _read(tidy.values())
+    texts = list(map(tidy.__getitem__, cells))
+    return list(map(spelt.get, texts, texts)) if spelt else texts
+
+
+def parse(cells: Sequence[str]) -> Parsed:
+    """Return a column's kind, its canonical spelling and its values."""
+    tidy = _tidied(cells)
+    found, spelt = _read(tidy.values())
+    value = dates.value if found == "date" else numbers.value
+    values = {text: value(spelling) for text, spelling in spelt.items()}
+    texts = list(map(tidy.__getitem__, cells))
+    return Parsed(found, list(map(spelt.get, texts, texts)), list(map(values.get, texts)))
