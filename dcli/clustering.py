@@ -55,8 +55,9 @@ def cluster(
 
     ``links`` are ``(id, id, same)`` decisions that always hold.
     """
-    clusterer = registry.configured("clusterer", algo or defaults.CLUSTERER)
     vectors, items = (None, data) if isinstance(data, Items) else (as_vectors(data), items)
+    unit = (vectors and vectors.unit) or (None if items is None else items.unit)
+    clusterer = registry.configured("clusterer", algo or defaults.CLUSTERERS[unit or "rows"])
     _check_inputs(clusterer, vectors, items)
     if vectors is not None and items is not None and items.ids != vectors.ids:
         items = items.take(positions(vectors.ids, items.ids, "items"))
@@ -68,8 +69,9 @@ def cluster(
 
     read = reads(clusterer)
     if read & {"k", "start"}:
-        read |= reads(registry.find("clusterer", defaults.CLUSTERER))
+        read |= reads(registry.find("clusterer", defaults.CLUSTERERS[unit or "rows"]))
     dataset, first, kinds, distinct = _fold(ids, vectors, items, facts, read, located)
+    dataset = replace(dataset, unit=unit)
     if k is not None and k < 1:
         raise UsageError(f"-k must be at least 1, not {k}", hint="leave it out to have it estimated")
     if k is not None and k > distinct:
@@ -87,7 +89,7 @@ def cluster(
         ids,
         renumber(clusters),
         None if result.scores is None else np.asarray(result.scores, np.float32)[kinds],
-        {key: facts.get(key, [None] * len(ids)) for key in ("table", "name") if given.unit == "columns"},
+        {key: facts.get(key, [None] * len(ids)) for key in ("table", "name") if unit == "columns"},
         result.cut,
         explain and (lambda left, right: explain(int(kinds[left]), int(kinds[right]))),
         result.pairs and (first[result.pairs[0]], first[result.pairs[1]], result.pairs[2]),
@@ -114,7 +116,6 @@ def _fold(
     Return the dataset, where each of its items stands in the input, each input item's place in
     it, and how many differ in content alone.
     """
-    unit = (vectors and vectors.unit) or (None if items is None else items.unit)
     array: Floats = vectors.array if vectors and "vectors" in read else np.empty((len(ids), 0), np.float32)
     items = items if "items" in read else None
     # Copies of an item share their fate even if rounding made their vectors differ.
@@ -134,7 +135,7 @@ def _fold(
         [ids[i] for i in chosen],
         np.bincount(kinds),
         array[first],
-        unit,
+        None,
         None if items is None else items.take(chosen),
         *(marks[key][first] if key in marks else None for key in ("sources", "types")),
     )
@@ -145,7 +146,8 @@ def _run(clusterer: Clusterer, data: Dataset, context: Context) -> Clustering:
     if len(data) < 2 and not (len(data) and "vectors" not in needs(clusterer)):
         return Clustering(np.zeros(len(data), np.int64), np.ones(len(data)))
     if "start" in needs(clusterer) or ("k" in needs(clusterer) and context.k is None):
-        start = renumber(registry.plugin("clusterer", defaults.CLUSTERER).cluster(data, context).labels)
+        starter = registry.plugin("clusterer", defaults.CLUSTERERS[data.unit or "rows"])
+        start = renumber(starter.cluster(data, context).labels)
         context = replace(context, k=int(start.max()) + 1, start=start)
     result = clusterer.cluster(data, context)
     labels = np.asarray(result.labels)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, Literal
 
 import click
@@ -28,9 +29,14 @@ def load(inputs: tuple[str, ...], output: str | None, reading: ReadOptions) -> N
     dcli.write_items(dcli.load(inputs, **reading), output)
 
 
-def _default_embedder(given: Any) -> list[tuple[registry.Kind, str]]:
-    name = defaults.EMBEDDERS.get(given["reading__unit"] or "rows")
-    return [("embedder", name)] if name and not given["embedder"] else []
+def _default(kind: registry.Kind, by_unit: dict[str, str]) -> Callable[[Any], list[tuple[registry.Kind, str]]]:
+    """Offer the options of the unit's default plugin where none is named."""
+
+    def implied(given: Any) -> list[tuple[registry.Kind, str]]:
+        name = by_unit.get(given["reading__unit"] or "rows")
+        return [(kind, name)] if name and not given[kind] else []
+
+    return implied
 
 
 @command(
@@ -39,7 +45,7 @@ def _default_embedder(given: Any) -> list[tuple[registry.Kind, str]]:
     reads=True,
     runs=True,
     chooses={"embedder": "embedder"},
-    implied=_default_embedder,
+    implied=_default("embedder", defaults.EMBEDDERS),
 )
 @inputs_argument
 @click.option("--with", "embedder", metavar="NAME", help="Embedder, or several as a+b or a:2+b.  [default: by unit]")
@@ -64,17 +70,18 @@ def embed(
     example="dcli embed rows.csv | dcli cluster --algo edesc",
     reads=True,
     runs=True,
-    chooses={"algo": "clusterer"},
+    chooses={"clusterer": "clusterer"},
+    implied=_default("clusterer", defaults.CLUSTERERS),
 )
 @_file_argument
-@click.option("--algo", default=defaults.CLUSTERER, show_default=True, metavar="NAME", help="Clusterer.")
+@click.option("--algo", "clusterer", metavar="NAME", help="Clusterer.  [default: by unit; linkage for rows]")
 @k_option
 @click.option("--items", "content", type=click.Path(), help="The items behind the vectors; the input flags apply.")
 @links_option
 @output_option
 def cluster(
     file: str,
-    algo: str,
+    clusterer: str | None,
     k: int | None,
     content: str | None,
     links: list[Link] | None,
@@ -86,14 +93,14 @@ def cluster(
     """Cluster vectors or items, and write assignments."""
     from dcli.streams.vectors import read_stream
 
-    clusterer = plugins.make("clusterer", algo)
     vectors, items = read_stream(file)
     if content:
         reading["unit"] = reading["unit"] or (vectors.unit if vectors else None)
         items = dcli.load(content, **reading)
     data = items if vectors is None else vectors
     assert data is not None
-    dcli.write_assignments(dcli.cluster(data, clusterer, k=k, items=items, links=links, **run), output)
+    algo = plugins.make("clusterer", clusterer or defaults.CLUSTERERS[data.unit or reading["unit"] or "rows"])
+    dcli.write_assignments(dcli.cluster(data, algo, k=k, items=items, links=links, **run), output)
 
 
 @command(
