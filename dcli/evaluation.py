@@ -11,7 +11,7 @@ from dcli import registry
 from dcli.arrays import codes, positions, renumber
 from dcli.clustering import as_vectors
 from dcli.context import Context, RunOptions
-from dcli.data import Assignments, Trial, Vectors
+from dcli.data import Assignments, Floats, Trial, Vectors
 from dcli.errors import InputError, UsageError
 from dcli.protocols import Evaluator
 from dcli.sources import Input, read_table
@@ -31,6 +31,25 @@ def read_truth(location: Input) -> dict[str, str]:
     return truth
 
 
+def labelled_ids(truth: Mapping[str, str] | Input, ids: Sequence[str]) -> tuple[Mapping[str, str], list[int]]:
+    """Return the true labels and the positions of the ids that have one. There must be some."""
+    known = truth if isinstance(truth, Mapping) else read_truth(truth)
+    scored = [i for i, id_ in enumerate(ids) if id_ in known]
+    if not scored:
+        seen = f"the truth has ids like {next(iter(known))!r}, the input like {ids[0]!r}; " if known and ids else ""
+        raise InputError("the truth labels none of the input's ids", hint=f"{seen}check --id and --unit")
+    return known, scored
+
+
+def aligned(vectors: Vectors, ids: list[str]) -> Floats:
+    """Return the vectors of these ids. Those of a bare array, which are only numbered, are taken in order."""
+    array = as_vectors(vectors).array
+    numbers = list(map(str, range(len(ids))))
+    if vectors.ids == ids or (vectors.unit is None and vectors.ids == numbers and set(ids).isdisjoint(numbers)):
+        return array
+    return array[positions(ids, vectors.ids, "vectors")]
+
+
 def evaluate(
     assignments: Assignments,
     truth: Mapping[str, str] | Input | None = None,
@@ -46,14 +65,11 @@ def evaluate(
     """
     context = Context(**run)
     ids, labels = assignments.ids, assignments.facts.get("label")
-    array = None if vectors is None else as_vectors(vectors).array[positions(ids, vectors.ids, "vectors")]
+    array = None if vectors is None else aligned(vectors, ids)
     whole = labelled = Trial(renumber(assignments.clusters), vectors=array, labels=labels)
     coverage: dict[str, float | None] = {}
     if truth is not None:
-        known = truth if isinstance(truth, Mapping) else read_truth(truth)
-        scored = [i for i, id_ in enumerate(ids) if id_ in known]
-        if not scored:
-            raise InputError("the truth labels none of the assigned ids", hint="check --id and --unit upstream")
+        known, scored = labelled_ids(truth, ids)
         names = [str(known[ids[i]]) for i in scored]
         labelled = Trial(
             renumber(whole.clusters[np.array(scored)]),
