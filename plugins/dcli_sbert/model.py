@@ -1,0 +1,94 @@
+"""Text to vectors, for this plugin and for others: ``load_encoder(name, context).encode(texts)``."""
+
+from __future__ import annotations
+
+import ctypes
+import os
+import platform
+import sys
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Protocol
+
+import numpy as np
+
+from dcli import Context, Floats
+from dcli_deep.runtime import choose_device
+from dcli_sbert import DEFAULT_MODEL, Backend
+from dcli_sbert.files import locate
+from dcli_text import tidy
+from dcli_text.digest import digest
+
+MEMORY = 2**26
+"""Bytes of vectors that are kept between calls, as headers and common values recur from chunk to chunk."""
+
+
+class Runner(Protocol):
+    """A loaded network."""
+
+    width: int
+
+    def run(self, texts: list[str]) -> Floats: ...
+
+
+@dataclass(frozen=True)
+class SentenceEncoder:
+    """Encodes each distinct text once."""
+
+    runner: Runner
+    fingerprint: str
+    """Changes with the content of the model's files."""
+    _known: dict[str, Floats] = field(default_factory=dict, repr=False)
+
+    @property
+    def width(self) -> int:
+        return self.runner.width
+
+    def encode(self, texts: Sequence[str]) -> Floats:
+        """Return the model's vector for each text, and zeros for one that is empty."""
+        texts = [tidy(text) for text in texts]
+        new = sorted({text for text in texts if text and text not in self._known})
+        found = dict(zip(new, self.runner.run(new), strict=True)) if new else {}
+        vectors = np.zeros((len(texts), self.width), np.float32)
+        for position, text in enumerate(texts):
+            if text:
+                vectors[position] = found[text] if text in found else self._known[text]
+        room = MEMORY // (4 * self.width) - len(self._known)
+        self._known.update((text, found[text].copy()) for text in sorted(new, key=len)[:room])
+        return vectors
+
+
+def load_encoder(
+    model_name: str = DEFAULT_MODEL, context: Context | None = None, backend: Backend = "auto"
+) -> SentenceEncoder:
+    """Load a sentence-transformers model by hub name or folder, on the fastest path that is open."""
+    context = context or Context()
+    model = locate(model_name, context)
+    content = digest(model.files())
+    runner: Runner | None = None
+    if backend == "auto" and _on_cpu(context):
+        from dcli_sbert.prepared import load_prepared
+
+        runner = load_prepared(model, content, context)
+    if runner is None:
+        from dcli_sbert.stock import StockRunner
+
+        runner = StockRunner(model, context)
+    return SentenceEncoder(runner, f"{content}-{type(runner).__name__}")
+
+
+def _on_cpu(context: Context) -> bool:
+    """Say whether the device is the CPU, asking torch only on a machine that may have a GPU."""
+    if context.device == "cpu" or (context.device == "auto" and not _has_gpu_driver()):
+        return True
+    return choose_device(context.device).type == "cpu"
+
+
+def _has_gpu_driver() -> bool:
+    if sys.platform == "darwin":
+        return platform.machine() == "arm64"
+    try:
+        ctypes.CDLL("nvcuda.dll" if sys.platform == "win32" else "libcuda.so.1")
+    except OSError:
+        return os.path.exists("/dev/kfd")  # ROCm, which torch also calls cuda.
+    return True

@@ -1,0 +1,17 @@
+"""Items as text, and text folded for comparison. Shared by the embedders; imports nothing heavy."""
+
+from dcli_text.folding import fold, header_text, is_blank, tidy, words
+from dcli_text.views import cell_texts, sample_values, subject_column, texts, views
+
+__all__ = [
+    "cell_texts",
+    "fold",
+    "header_text",
+    "is_blank",
+    "sample_values",
+    "subject_column",
+    "texts",
+    "tidy",
+    "views",
+    "words",
+]
