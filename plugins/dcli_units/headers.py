@@ -1,0 +1,40 @@
+"""Units in headers: ``Weight (kg)``, ``price_eur``, ``powerPS``."""
+
+from __future__ import annotations
+
+import re
+from functools import lru_cache
+
+from dcli_text import header_text
+from dcli_units.spellings import DOUBTFUL
+from dcli_units.units import Unit, known_unit
+
+_BRACKETS = re.compile(r"[(\[]\s*(?:in\s+)?([^()\[\]]{1,40})[)\]]")
+_TOKEN = re.compile(r"°?[^\W_]+\$?|[/%$€£¥₹℃℉]")
+_LONGEST = 4
+
+
+def _tokens(header: str) -> list[str]:
+    """Split a header at its separators and humps, but keep a spelling such as kWh whole."""
+    return [part for t in _TOKEN.findall(header) for part in ([t] if known_unit(t) else header_text(t).split())]
+
+
+@lru_cache(maxsize=2**16)
+def split_header(header: str) -> tuple[str, Unit | None]:
+    """Return what is left of a header without the unit that it names, and that unit."""
+    for bracket in reversed(list(_BRACKETS.finditer(header))):
+        if unit := known_unit(bracket[1]):
+            return f"{header[: bracket.start()]} {header[bracket.end() :]}".strip(" _"), unit
+    tokens = _tokens(header)
+    lower = [token.lower() for token in tokens]
+    for size in range(_LONGEST, 0, -1):
+        for start in range(len(tokens) - size, -1, -1):
+            end = start + size
+            unit = known_unit(" ".join(tokens[start:end]), any_case=True)
+            if unit is None or (start and tokens[start - 1].isdigit()):  # As in sales_last_30_days.
+                continue
+            doubtful = all(word in DOUBTFUL or (len(word) == 1 and word.isalpha()) for word in lower[start:end])
+            if not doubtful or (end == len(tokens) and unit.cues.intersection(lower[:start])):
+                start -= lower[start - 1 : start] == ["in"]
+                return " ".join(tokens[:start] + tokens[end:]), unit
+    return header, None
