@@ -19,9 +19,10 @@ if TYPE_CHECKING:
 __all__ = ["Cell", "compare"]
 
 
-def _default_embedder(given: Mapping[str, Any]) -> list[tuple[Kind, str]]:
-    name = defaults.EMBEDDERS.get(given["reading__unit"] or "rows")
-    return [("embedder", name)] if name and not given["embedders"] else []
+def _defaults(given: Mapping[str, Any]) -> list[tuple[Kind, str]]:
+    unit = given["reading__unit"] or "rows"
+    choices: dict[Kind, dict[str, str]] = {"embedder": defaults.EMBEDDERS, "clusterer": defaults.CLUSTERERS}
+    return [(kind, names[unit]) for kind, names in choices.items() if unit in names and not given[f"{kind}s"]]
 
 
 @command(
@@ -29,12 +30,12 @@ def _default_embedder(given: Mapping[str, Any]) -> list[tuple[Kind, str]]:
     example="dcli compare rows.csv --with sbert,ngram --algo kmeans,edesc --truth truth.csv --seeds 3",
     reads=True,
     runs=True,
-    chooses={"embedders": "embedder", "algos": "clusterer"},
-    implied=_default_embedder,
+    chooses={"embedders": "embedder", "clusterers": "clusterer"},
+    implied=_defaults,
 )
 @inputs_argument
 @click.option("--with", "embedders", metavar="A,B", help="Embedders; each may be joined, as a+b.  [default: by unit]")
-@click.option("--algo", "algos", default=defaults.CLUSTERER, show_default=True, metavar="X,Y", help="Clusterers.")
+@click.option("--algo", "clusterers", metavar="X,Y", help="Clusterers.  [default: by unit]")
 @click.option("--truth", type=click.Path(dir_okay=False), help="Table of id,label to score against.")
 @click.option("--seeds", type=int, default=1, show_default=True, metavar="N", help="Runs of each cell, from --seed on.")
 @k_option
@@ -44,7 +45,7 @@ def _default_embedder(given: Mapping[str, Any]) -> list[tuple[Kind, str]]:
 def compare_command(
     inputs: tuple[str, ...],
     embedders: str | None,
-    algos: str,
+    clusterers: str | None,
     truth: str | None,
     seeds: int,
     k: int | None,
@@ -62,7 +63,7 @@ def compare_command(
     cells = compare(
         items,
         {spec: plugins.embedder(spec) for spec in (embedders or defaults.EMBEDDERS[items.unit]).split(",")},
-        {name: plugins.make("clusterer", name) for name in algos.split(",")},
+        {name: plugins.make("clusterer", name) for name in (clusterers or defaults.CLUSTERERS[items.unit]).split(",")},
         truth=truth,
         seeds=seeds,
         k=k,
