@@ -20,6 +20,7 @@ from .errors import PluginError as PluginError
 from .errors import UsageError as UsageError
 from .evaluation import evaluate as evaluate
 from .evaluation import read_truth as read_truth
+from .frames import Frame as Frame
 from .hookspecs import hookimpl as hookimpl
 from .items import Column as Column
 from .items import Columns as Columns

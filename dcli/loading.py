@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
@@ -10,6 +9,7 @@ from typing import Unpack
 
 from dcli.descriptions import describe
 from dcli.errors import InputError, UsageError
+from dcli.ids import written_by_dcli
 from dcli.items import Column, Columns, Items, Rows, TableItem, Tables
 from dcli.reading import Reading, ReadOptions
 from dcli.sources import Inputs, Source, expand, read_tables
@@ -18,7 +18,7 @@ from dcli.tables import Table, concatenate, distinct_names, header_key
 
 
 def load(inputs: Inputs | Items, **options: Unpack[ReadOptions]) -> Items:
-    """Read files, folders, ``-`` or tables as items. The keywords are the input flags.
+    """Read files, folders, ``-``, frames or tables as items. The keywords are the input flags.
 
     Items that are already loaded pass through, so the other steps take either.
     """
@@ -33,7 +33,7 @@ def load(inputs: Inputs | Items, **options: Unpack[ReadOptions]) -> Items:
             raise InputError(f"{streams[0].label} holds items, but other inputs are tables", hint="give one kind")
         items = _narrowed(_as_unit(read_items(streams), reading), reading)
     elif reading.unit in (None, "rows"):
-        items = _rows(list(read_tables(sources, reading)), reading)
+        items = _rows([table for source in sources for table in _alike(source, reading)], reading)
     else:
         items = _narrowed(_as_unit(_tables(read_tables(sources, reading)), reading), reading)
     if items.unit == "rows" and reading.evidence == "schema":
@@ -92,14 +92,18 @@ def _tables(loaded: Iterable[Table]) -> Tables:
     )
 
 
-def _written_by_dcli(table: Table) -> set[str]:
-    """Return the columns that an earlier command added: ``source`` after ``id``, ``cluster`` before ``score``."""
-    headers = list(table.columns)
-    ours = {"source"} if headers[:2] == ["id", "source"] else set()
-    for header in headers:
-        if (match := re.fullmatch(r"cluster(_\d+)?", header)) and (score := f"score{match[1] or ''}") in headers:
-            ours |= {header, score}
-    return ours
+def _alike(source: Source | Table, reading: Reading) -> list[Table]:
+    """Return a source's tables, unless they are too different for their rows to be one collection."""
+    tables = list(read_tables([source], reading))
+    headers = [set(map(header_key, table.columns)) - {"id"} for table in tables]
+    if any(2 * len(one & headers[0]) < max(len(one), len(headers[0])) for one in headers[1:]):
+        assert isinstance(source, Source)
+        names = ", ".join(table.name.removeprefix(f"{source.name}/") for table in tables[:10])
+        raise InputError(
+            f"{source.label} holds tables with different columns: {names}",
+            hint="choose one with --sheet, or with --table in a database; `dcli stack` joins them",
+        )
+    return tables
 
 
 def _repeat(ids: Sequence[str], sources: Sequence[str] | None) -> str | None:
@@ -124,7 +128,9 @@ def _rows(tables: Sequence[Table], reading: Reading) -> Rows:
 
     id_column = table.named(reading.id or "id")
     ids = [] if id_column is None else table.columns[id_column]
-    repeat = _repeat(ids, files or sources)
+    unasked = written_by_dcli(table)
+    scopes = files or sources or (table.columns.get("source") if "cluster" in unasked else None)
+    repeat = _repeat(ids, scopes)
     if reading.id and repeat is not None:
         raise InputError(
             f"the id {repeat!r} stands twice in column {id_column!r} of {table.name}",
@@ -134,10 +140,9 @@ def _rows(tables: Sequence[Table], reading: Reading) -> Rows:
         id_column = None
     if id_column is None:
         ids = [str(number) for one in tables for number in range(len(one))]
-    if prefixes := files or (sources if len(set(ids)) < len(ids) else None):
+    if prefixes := files or (scopes if len(set(ids)) < len(ids) else None):
         ids = distinct_names(f"{prefix}:{id_}" for prefix, id_ in zip(prefixes, ids, strict=True))
 
-    unasked = _written_by_dcli(table)
     compared = [header for header in _compared(table.columns, reading, table.name, unasked) if header != id_column]
     if not compared:
         raise InputError(f"{table.name} has no column left to compare", hint="check --id, --fields and --exclude")

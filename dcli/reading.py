@@ -25,6 +25,7 @@ class ReadOptions(TypedDict, total=False):
     loader: str | None
     encoding: str | None
     no_header: bool
+    header_row: int | None
     skip_unreadable: bool
     loaders: Sequence[Any]
 
@@ -48,6 +49,9 @@ class Reading:
     loader: Annotated[str | None, Option("Loader to use, whatever the extension.", metavar="NAME")] = None
     encoding: Annotated[str | None, Option("Encoding of text that is not UTF-8.", metavar="NAME")] = None
     no_header: Annotated[bool, Option("The first row is data.")] = False
+    header_row: Annotated[
+        int | None, Option("Row that holds the header; found if not given.", at_least=1, metavar="N")
+    ] = None
     skip_unreadable: Annotated[bool, Option("Name and skip tables that cannot be read.")] = False
     loaders: Sequence[Any] = ()
     """Configured loaders, which stand in for the plain ones of their class."""

@@ -6,25 +6,27 @@ import io
 import os
 import sys
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import groupby
 from pathlib import Path
 from typing import Any, BinaryIO, TypeAlias
 
-from dcli import defaults, registry
+from dcli import compression, defaults, frames, registry
 from dcli.errors import InputError, UsageError
 from dcli.protocols import Loader
 from dcli.reading import Reading
 from dcli.tables import Table, concatenate, distinct_names
 
-Input: TypeAlias = "str | os.PathLike[str] | Table"
-Inputs: TypeAlias = "Input | Sequence[Input]"
+Input: TypeAlias = "str | os.PathLike[str] | Table | frames.Frame"
+Inputs: TypeAlias = "Input | Sequence[Input] | Mapping[str, Input]"
 
 
 @dataclass(frozen=True)
 class Source:
-    """One file, or the bytes that came down a pipe."""
+    """One file, or the bytes that came down a pipe. If it is compressed, its readers see what it holds."""
 
     label: str
     """What messages call it."""
@@ -37,55 +39,115 @@ class Source:
     def of(cls, location: str | os.PathLike[str]) -> Source:
         """Return the source at a path, or standard input for ``-``."""
         if location == "-":
-            if sys.stdin.isatty():
+            if sys.stdin is None or sys.stdin.isatty():
                 raise UsageError("there is no input", hint="name a file, or pipe data in")
             source = cls("standard input", "stdin", data=sys.stdin.buffer.read())
         else:
             path = Path(location)
             if not path.exists():
                 raise InputError(f"{path} does not exist", hint="check the path")
+            stem = compression.split(path.name)[0]
             if path.is_file():
-                return cls(str(path), path.stem, path)
-            source = cls(str(path), path.stem, data=path.read_bytes())  # A pipe can be read only once.
+                return cls(str(path), stem, path)
+            source = cls(str(path), stem, data=path.read_bytes())  # A pipe can be read only once.
         if not source.data:
             raise InputError(f"{source.label} is empty", hint="did the command before this one fail?")
         return source
 
-    @property
+    @cached_property
     def extension(self) -> str:
-        return os.path.splitext(self.label)[1].lower()
+        return compression.split(self.label)[1]
+
+    @cached_property
+    def _stored_head(self) -> bytes:
+        try:
+            with self.path.open("rb", 0) if self.path else io.BytesIO(self.data) as stream:
+                return stream.read(64)
+        except OSError as error:
+            raise InputError(f"{self.label} cannot be read: {error.strerror}") from None
+
+    @cached_property
+    def packing(self) -> str | None:
+        """The extension of the source's compression, if it has any."""
+        return next((kind for magic, kind in compression.MAGIC.items() if self._stored_head.startswith(magic)), None)
+
+    @cached_property
+    def size(self) -> int:
+        """The bytes that the source holds."""
+        packing = self.packing
+        stored = self.path.stat().st_size if self.path else len(self.data)
+        if not packing:
+            return stored
+        with compression.reader(self.path or io.BytesIO(self.data), packing) as stream:
+            return compression.measure(stream, stored, self.label)
 
     def open(self) -> BinaryIO:
         """Return a new seekable stream of the source's bytes."""
-        return self.path.open("rb") if self.path else io.BytesIO(self.data)
+        if not self.packing:
+            return self.path.open("rb") if self.path else io.BytesIO(self.data)
+        return compression.reader(self.path or io.BytesIO(self.data), self.packing) if self.size else io.BytesIO()
 
     def head(self, size: int = 64) -> bytes:
+        if size <= 64 and not self.packing:
+            return self._stored_head[:size]
         with self.open() as stream:
             return stream.read(size)
+
+    def local(self) -> Path | bytes:
+        """Return the file's path if its bytes can be used where they are, or else the bytes."""
+        if not self.packing:
+            return self.path or self.data
+        with self.open() as stream:
+            return stream.read()
+
+
+def _is_clutter(name: str) -> bool:
+    """Say whether a name in a folder is hidden, a lock file or a README."""
+    return name.startswith((".", "~$", "__MACOSX")) or name.lower().startswith("readme")
+
+
+def _walk(folder: Path, above: tuple[Path, ...] = ()) -> Iterator[Path]:
+    real = folder.resolve()
+    if real not in above:  # A link may lead back up.
+        with os.scandir(folder) as entries:
+            found = sorted((entry.name, entry.is_dir()) for entry in entries if not _is_clutter(entry.name))
+        for name, is_folder in found:
+            yield from _walk(folder / name, (*above, real)) if is_folder else [folder / name]
 
 
 def _folder(folder: Path) -> list[Source]:
     claimed = {extension for cls in registry.working("loader").values() for extension in cls.extensions}
+    parts = ((path, *compression.split(path.name)) for path in _walk(folder))
     found = [
-        Source.of(path)
-        for path in sorted(folder.rglob("*"))
-        if path.suffix.lower() in claimed
-        and not any(part.startswith(".") for part in path.relative_to(folder).parts)
-        and path.is_file()
+        Source(str(path), stem, path)
+        for path, stem, extension, _ in parts
+        if extension in claimed and not path.is_fifo()
     ]
     if not found:
         raise InputError(f"{folder} holds no tables", hint=f"dcli reads {', '.join(sorted(claimed))}")
     return found
 
 
+def _behind(one: Any) -> Sequence[Source | Table]:
+    if isinstance(one, Table):
+        return [one]
+    if frames.is_frame(one):
+        return [frames.from_frame(one)]
+    if not isinstance(one, str | os.PathLike):
+        raise UsageError(f"a {type(one).__name__} is no input", hint="give paths, or pandas or polars frames")
+    return _folder(Path(one)) if one != "-" and os.path.isdir(one) else [Source.of(one)]
+
+
 def expand(inputs: Inputs) -> list[Source | Table]:
-    """List the sources behind files, folders and ``-``. Files with one stem are told apart by their folders."""
-    found: list[Source | Table] = []
-    for one in [inputs] if isinstance(inputs, str | os.PathLike | Table) else inputs:
-        if isinstance(one, Table):
-            found.append(one)
-        else:
-            found += _folder(Path(one)) if one != "-" and os.path.isdir(one) else [Source.of(one)]
+    """List the sources behind files, folders, ``-`` and frames. A mapping gives them names.
+
+    Files with one stem are told apart by their folders.
+    """
+    if isinstance(inputs, Mapping):
+        found = [replace(source, name=name) for name, one in inputs.items() for source in _behind(one)]
+    else:
+        listed = isinstance(inputs, Iterable) and not (isinstance(inputs, str) or frames.is_frame(inputs))
+        found = [source for one in (inputs if listed else [inputs]) for source in _behind(one)]  # type: ignore[union-attr]
     if not found:
         raise UsageError("there is no input", hint="name a file or a folder")
     stems = Counter(source.name for source in found)
@@ -95,7 +157,7 @@ def expand(inputs: Inputs) -> list[Source | Table]:
         else s.name
         for s in found
     )
-    return [replace(source, name=name) for source, name in zip(found, names, strict=True)]
+    return [one if one.name == name else replace(one, name=name) for one, name in zip(found, names, strict=True)]
 
 
 def _loader(source: Source, reading: Reading) -> Loader:
@@ -104,7 +166,7 @@ def _loader(source: Source, reading: Reading) -> Loader:
         loaders = registry.working("loader").values()
         cls = next((one for one in loaders if source.extension in one.extensions), None)
     if cls is None:
-        head = source.head()
+        head = source.head().removeprefix(b"\xef\xbb\xbf")
         cls = next((one for one in loaders if head.startswith(getattr(one, "magic", ()))), None)
     cls = cls or registry.find("loader", defaults.LOADER)
     loader: Loader = next((one for one in reading.loaders if type(one) is cls), None) or cls()
@@ -112,7 +174,7 @@ def _loader(source: Source, reading: Reading) -> Loader:
 
 
 def read_parts(source: Source | Table, reading: Reading) -> Iterator[Table]:
-    """Stream a source's tables in parts, as its loader yields them."""
+    """Stream a source's tables in parts, as its loader yields them. A later part may have more columns."""
     if isinstance(source, Table):
         yield source
     elif not source.head(1):
@@ -121,24 +183,29 @@ def read_parts(source: Source | Table, reading: Reading) -> Iterator[Table]:
         yield from _loader(source, reading).load(source, reading)
 
 
+@contextmanager
+def skipping(reading: Reading) -> Iterator[None]:
+    """Name an unreadable table and go on, if the user asked for that."""
+    try:
+        yield
+    except InputError as error:
+        if not reading.skip_unreadable:
+            raise
+        print(f"skipped: {error}", file=sys.stderr)
+
+
 def read_tables(sources: Sequence[Source | Table], reading: Reading) -> Iterator[Table]:
     """Yield each table of the sources whole, or its first ``reading.limit`` rows."""
     for source in sources:
-        try:
+        tables = []
+        with skipping(reading):
             parts = groupby(read_parts(source, reading), key=lambda part: part.name)
             tables = [concatenate(name, group) for name, group in parts]
-        except InputError as error:
-            if not reading.skip_unreadable:
-                raise
-            print(f"skipped: {error}", file=sys.stderr)
-            continue
         for table in tables:
-            if reading.limit is not None and len(table) > reading.limit:
-                table = Table(table.name, {name: cells[: reading.limit] for name, cells in table.columns.items()})
-            yield table
+            yield table if reading.limit is None or len(table) <= reading.limit else table.take(range(reading.limit))
 
 
 def read_table(location: Input) -> Table:
     """Read one side table, such as a truth or links file."""
-    name = location.name if isinstance(location, Table) else os.fspath(location)
-    return concatenate(name, read_tables(expand(location), Reading()))
+    name = os.fspath(location) if isinstance(location, str | os.PathLike) else getattr(location, "name", None)
+    return concatenate(name if isinstance(name, str) else "the frame", read_tables(expand(location), Reading()))

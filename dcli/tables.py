@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from dcli import typed as types
 from dcli.errors import InputError, suggest
 
 
@@ -13,7 +14,8 @@ from dcli.errors import InputError, suggest
 class Table:
     """Named columns of equal length. A missing cell is the empty string.
 
-    ``typed`` holds, for the columns of a typed format, the original values beside their text.
+    ``typed`` holds, for the columns of a typed format, the original values beside their text: a list,
+    an Arrow array or a series. `dcli.typed` works on all of these.
     """
 
     name: str
@@ -26,6 +28,16 @@ class Table:
         names = distinct_names(header)
         cells = map(list, zip(*rows, strict=True)) if rows else ([] for _ in names)
         return cls(name, dict(zip(names, cells, strict=True)))
+
+    @classmethod
+    def from_typed(cls, name: str, columns: Mapping[str, types.Typed]) -> Table:
+        """Build a table from columns of values, which are kept beside their text."""
+        return cls(name, {header: types.texts(column) for header, column in columns.items()}, dict(columns))
+
+    def take(self, positions: Sequence[int]) -> Table:
+        """Return the rows at these positions."""
+        columns = {header: [cells[i] for i in positions] for header, cells in self.columns.items()}
+        return Table(self.name, columns, {header: types.take(v, positions) for header, v in self.typed.items()})
 
     def __len__(self) -> int:
         return len(next(iter(self.columns.values()), ()))
@@ -88,14 +100,30 @@ def distinct_names(names: Iterable[str]) -> list[str]:
 
 
 def concatenate(name: str, parts: Iterable[Table]) -> Table:
-    """Put tables one under another, aligning columns by name and never by position."""
-    whole, length = Table(name, {}), 0
+    """Put tables one under another, aligning columns by name and never by position.
+
+    A column keeps its types if it has them in every part where it has cells.
+    """
+    columns: dict[str, list[str]] = {}
+    pieces: dict[str, list[types.Typed | int]] = {}
+    untyped: set[str] = set()
+    length = 0
     for part in parts:
-        spare = {header_key(header): header for header in whole.columns if header not in part.columns}
+        spare = {header_key(header): header for header in columns if header not in part.columns}
         for header, cells in part.columns.items():
-            target = header if header in whole.columns else spare.pop(header_key(header), header)
-            whole.columns.setdefault(target, [""] * length).extend(cells)
+            target = spare.pop(header_key(header), header) if spare and header not in columns else header
+            column = columns.setdefault(target, [])
+            if gap := length - len(column):
+                column += [""] * gap
+                pieces.setdefault(target, []).append(gap)
+            column += cells
+            if header not in part.typed and any(cells):
+                untyped.add(target)
+            pieces.setdefault(target, []).append(part.typed.get(header, len(cells)))
         length += len(part)
-        for cells in whole.columns.values():
-            cells.extend([""] * (length - len(cells)))
-    return whole
+    for header, column in columns.items():
+        if gap := length - len(column):
+            column += [""] * gap
+            pieces[header].append(gap)
+    kept = (h for h, found in pieces.items() if h not in untyped and not all(isinstance(p, int) for p in found))
+    return Table(name, columns, {header: types.join(pieces[header]) for header in kept})

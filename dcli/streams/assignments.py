@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import sys
 from collections.abc import Iterator
 from typing import Any
 
@@ -10,14 +11,17 @@ import numpy as np
 
 from dcli.data import Assignments
 from dcli.errors import InputError
+from dcli.ids import guessed_id
 from dcli.items import Rows
 from dcli.loading import load
 from dcli.output import Output, open_output
 from dcli.reading import Reading
 from dcli.sources import Source, read_tables
-from dcli.streams import jsonl
+from dcli.streams import jsonl, npy
+from dcli.streams.items import first_record
+from dcli.tables import concatenate
 
-_FACTS = ("table", "name", "label")
+_FACTS = ("source", "table", "name", "label")
 
 
 def rounded_scores(assignments: Assignments) -> list[float | None]:
@@ -40,39 +44,50 @@ def write_assignments(assignments: Assignments, output: Output = None) -> None:
         jsonl.write(_records(assignments), stream)
 
 
-def _table_records(source: Source) -> list[dict[str, Any]]:
-    tables = list(read_tables([source], Reading()))
-    for table in tables:
-        table.require("cluster")
-    by_source = all("source" in table.columns for table in tables)
-    rows = load(tables, fields=["cluster"], source="source" if by_source else None)
-    assert isinstance(rows, Rows) and rows.table is not None
-    scores = rows.table.columns.get("score", [""] * len(rows))
-    lines = zip(rows.ids, *rows.fields.values(), scores, strict=True)
-    return [{"id": id_, "cluster": cluster or None, "score": score or None} for id_, cluster, score in lines]
+def _no_assignments(source: Source) -> InputError:
+    return InputError(
+        f"{source.label} does not hold assignments",
+        hint="each line needs an id and a whole-number cluster, as `dcli cluster` writes them",
+    )
 
 
-def read_assignments(location: str | os.PathLike[str] | Source) -> Assignments:
-    """Read assignments, or any table with a ``cluster`` column, such as the output of ``dedupe``."""
+def _table_records(source: Source, id: str | None) -> list[dict[str, Any]]:
+    table = concatenate(source.label, read_tables([source], Reading()))
+    cluster = table.require("cluster")
+    if id is None and (id := guessed_id(table)):
+        print(f"taking {id!r} as the id column; name another with --id", file=sys.stderr)
+    rows = load(table, id=id, fields=[cluster], source=table.named("source"))
+    assert isinstance(rows, Rows)
+    blank = [""] * len(rows)
+    lines = zip(rows.ids, rows.sources or blank, table.columns[cluster], table.columns.get("score", blank), strict=True)
+    return [{"id": i, "source": origin or None, "cluster": c, "score": score or None} for i, origin, c, score in lines]
+
+
+def read_assignments(location: str | os.PathLike[str] | Source, id: str | None = None) -> Assignments:
+    """Read assignments, or any table with a ``cluster`` column, such as the output of ``dedupe``.
+
+    ``id`` names a table's id column, as ``--id`` does.
+    """
     source = location if isinstance(location, Source) else Source.of(location)
-    if source.head().startswith(b"{"):
+    first = first_record(source) or {}
+    if id is None and "id" in first and "cluster" in first and "source" not in first:
         with source.open() as stream:
             records = [record for _, record in jsonl.read(stream, source.label)]
+    elif source.head().startswith(npy.MAGIC) or (first and "cluster" not in first):
+        raise _no_assignments(source)
     else:
-        records = _table_records(source)
+        records = _table_records(source, id)
     try:
         ids = [jsonl.text(record["id"]) for record in records]
         clusters = np.array([int(jsonl.text(record["cluster"])) for record in records], np.int64)
         scored = all(record.get("score") is not None for record in records)
-        scores = np.array([float(record["score"]) for record in records], np.float32) if scored else None
+        with np.errstate(over="ignore"):
+            scores = np.array([float(record["score"]) for record in records], np.float32) if scored else None
     except (KeyError, TypeError, ValueError, OverflowError):
-        raise InputError(
-            f"{source.label} does not hold assignments",
-            hint="each line needs an id and a whole-number cluster, as `dcli cluster` writes them",
-        ) from None
+        raise _no_assignments(source) from None
     jsonl.require_unique(ids, source.label)
     outliers = np.flatnonzero(clusters < 0)
     clusters[outliers] = clusters.max(initial=-1) + 1 + np.arange(len(outliers))
-    stated = [key for key in _FACTS if records and key in records[0]]
+    stated = [key for key in _FACTS if any(record.get(key) is not None for record in records)]
     facts = {key: [jsonl.optional_text(record.get(key)) for record in records] for key in stated}
     return Assignments(ids, clusters, scores, facts)

@@ -6,6 +6,7 @@ import json
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
+from dcli import limits
 from dcli.errors import InputError
 from dcli.items import Column, Columns, Items, Rows, TableItem, Tables, Unit
 from dcli.output import Output, open_output
@@ -41,7 +42,7 @@ def first_record(source: Source) -> dict[str, Any] | None:
         return None
     with source.open() as stream:
         try:
-            record: dict[str, Any] = json.loads(stream.readline())
+            record: dict[str, Any] = json.loads(stream.readline(limits.LINE))
         except (ValueError, RecursionError):
             return None
     return record
@@ -49,7 +50,10 @@ def first_record(source: Source) -> dict[str, Any] | None:
 
 def holds_items(source: Source) -> bool:
     """Tell a stream of items from other JSON lines, which are a table."""
-    record = first_record(source) or {}
+    try:
+        record = first_record(source) or {}
+    except InputError:  # Its loader will say why it cannot be read, or skip it.
+        return False
     unit = unit_of(record)
     return unit is not None and record.keys() <= _KEYS[unit]
 
@@ -68,6 +72,8 @@ def _column(record: dict[str, Any], table: str | None = None) -> Column:
 
 def _rows(records: Sequence[dict[str, Any]], ids: list[str]) -> Rows:
     names = dict.fromkeys(name for record in records for name in record["fields"])
+    spelt = sum(len(record["fields"]) for record in records)
+    limits.check_shape(len(records), len(names), limits.BYTES_A_CELL * spelt, "the input")
     fields = {name: [text(record["fields"].get(name)) for record in records] for name in names}
     sources = [text(record.get("source")) for record in records]
     added = {"id": ids, "source": sources} if any(sources) else {"id": ids}

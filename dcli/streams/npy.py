@@ -94,9 +94,10 @@ def read_npy(source: Source) -> Vectors:
         shape, fortran, dtype = _header(source, stream)
         start = stream.tell()
         end = start + shape[0] * shape[1] * dtype.itemsize
-        if stream.seek(0, io.SEEK_END) < end:
+        if source.size < end:
             raise _cut_short(source)
-        buffer: Any = np.memmap(source.path, mode="r") if source.path else source.data
+        local = source.local()
+        buffer: Any = local if isinstance(local, bytes) else np.memmap(local, mode="r")
         stored = np.ndarray(shape, dtype, buffer, start, order="F" if fortran else "C")
         with np.errstate(over="ignore", invalid="ignore"):
             array = np.ascontiguousarray(stored, np.float32)

@@ -2,29 +2,30 @@
 
 from __future__ import annotations
 
-import csv
-import io
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import Annotated, BinaryIO, ClassVar
+from typing import TYPE_CHECKING, Annotated, BinaryIO, ClassVar
 
-from dcli import InputError, Option, Reading, Source, Table, hookimpl
+from dcli import Option, hookimpl
+
+if TYPE_CHECKING:
+    from dcli import Reading, Source, Table
 
 
 @dataclass(frozen=True)
 class CsvLoader:
     """Comma-, semicolon-, tab- or pipe-separated text."""
 
-    extensions: ClassVar[tuple[str, ...]] = (".csv", ".tsv")
-    delimiter: Annotated[str, Option("Character between cells.")] = ","
+    extensions: ClassVar[tuple[str, ...]] = (".csv", ".tsv", ".tab", ".psv")
+    delimiter: Annotated[
+        str | None, Option("Character between cells, or tab, or none; found if not given.", metavar="CHAR")
+    ] = None
+    no_quotes: Annotated[bool, Option("Quotation marks are ordinary characters.")] = False
 
     def load(self, source: Source, reading: Reading) -> Iterator[Table]:
-        csv.field_size_limit(2**24)
-        with io.TextIOWrapper(source.open(), reading.encoding or "utf-8-sig", newline="") as text:
-            header, *rows = filter(None, csv.reader(text, delimiter=self.delimiter, strict=True))
-        if any(len(row) != len(header) for row in rows):
-            raise InputError(f"{source.label} has rows of different lengths")
-        yield Table.from_rows(source.name, header, rows)
+        from dcli_csv.reader import read
+
+        return read(source, reading, self.delimiter, quotes=not self.no_quotes)
 
 
 @dataclass(frozen=True)
@@ -32,15 +33,12 @@ class CsvWriter:
     """Comma-separated UTF-8 text."""
 
     extensions: ClassVar[tuple[str, ...]] = (".csv",)
+    delimiter: ClassVar[str] = ","
 
     def write(self, parts: Iterable[Table], stream: BinaryIO) -> None:
-        for number, part in enumerate(parts):
-            text = io.StringIO()
-            writer = csv.writer(text, lineterminator="\n")
-            if number == 0:
-                writer.writerow(part.columns)
-            writer.writerows(zip(*part.columns.values(), strict=True))
-            stream.write(text.getvalue().encode())
+        from dcli_csv.writer import write
+
+        write(parts, stream, self.delimiter)
 
 
 @hookimpl

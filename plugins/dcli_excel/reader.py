@@ -1,0 +1,105 @@
+"""Reads sheets through calamine, which gives a formula's stored result and runs nothing."""
+
+from __future__ import annotations
+
+import io
+import re
+import zipfile
+from collections.abc import Iterator
+from typing import IO, Any
+
+from python_calamine import CalamineSheet, CalamineWorkbook, CellError, SheetTypeEnum, SheetVisibleEnum
+
+from dcli import DcliError, InputError, Reading, Source, Table, limits, typed
+from dcli.errors import suggest
+from dcli_grid import LOOKAHEAD, Columns, filled, find_header, settle_header
+
+_addresses = re.compile(rb' r="([A-Z]{1,3})([0-9]{1,9})"[^>/]*>').findall
+"""The addresses of the cells that have content."""
+
+
+def _check_extent(part: IO[bytes], source: Source) -> None:
+    """Read a part to its end, which tests its checksum and size. Refuse a sheet whose cells lie far apart."""
+    rows = columns = 0
+    while block := part.read(2**20):
+        if found := _addresses(block):
+            letters, numbers = zip(*found, strict=True)
+            widest = max(set(letters), key=lambda name: (len(name), name))
+            columns = max(columns, sum((letter - 64) * 26**i for i, letter in enumerate(reversed(widest))))
+            rows = max(rows, *map(int, set(numbers)))
+    if rows * columns * limits.BYTES_A_CELL > max(limits.ALLOWANCE // 2, 8 * source.size * limits.BYTES_A_CELL):
+        raise InputError(
+            f"{source.label} has a nearly empty sheet of {rows:,} rows and {columns:,} columns",
+            hint="delete the stray cells far below or beside the table",
+        )
+
+
+def _open(source: Source) -> CalamineWorkbook:
+    local = source.local()
+    data = local if isinstance(local, bytes) else local.read_bytes()
+    if data.startswith(b"PK"):
+        with zipfile.ZipFile(io.BytesIO(data)) as archive:
+            limits.check_growth(sum(entry.file_size for entry in archive.infolist()), source.size, source.label)
+            for entry in archive.infolist():
+                with archive.open(entry) as part:
+                    _check_extent(part, source)
+    return CalamineWorkbook.from_filelike(io.BytesIO(data))
+
+
+def _value(value: Any) -> Any:
+    if type(value) is float:  # A spreadsheet has no other kind of number.
+        return int(value) if value.is_integer() and abs(value) < 2**53 else value
+    return value.value if type(value) is CellError else None if value == "" else value
+
+
+def _table(sheet: CalamineSheet, source: Source, reading: Reading, label: str) -> Table | None:
+    if sheet.start is None:
+        return None
+    limits.check_shape(sheet.height, sheet.width, source.size, label)
+    lookahead = LOOKAHEAD + (reading.header_row or 0)
+    stored = sheet.to_python(nrows=reading.limit and 2 * reading.limit + lookahead, preserve_errors=True)
+    above = sheet.start[0] if reading.header_row or sheet.start[0] < LOOKAHEAD // 2 else 0
+    values: list[list[Any]] = [[None] * sheet.width] * above + [list(map(_value, row)) for row in stored]
+    rows = [list(map(typed.cell, row)) for row in values]
+    start = find_header(rows[:lookahead], reading)
+    if start is None:
+        return None
+    names = Columns(settle_header(rows[:lookahead], start, sheet.width, reading, label), reading)
+    body = [i for i in range(start + (not reading.no_header), len(rows)) if filled(rows[i])]
+    cells = [[rows[i][column] for i in body] for column in range(sheet.width)]
+    kept = names.kept(cells).items()
+    return Table("", {h: cells[j] for h, j in kept}, {h: [values[i][j] for i in body] for h, j in kept})
+
+
+def _chosen(book: CalamineWorkbook, wanted: str | None, label: str) -> list[str]:
+    sheets = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
+    if wanted is None:
+        return [sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible]
+    names = [sheet.name for sheet in sheets]
+    known = {str(number): name for number, name in enumerate(names, 1)} | {name.casefold(): name for name in names}
+    if wanted.casefold() not in known:
+        raise InputError(f"{label} has no sheet {wanted!r}", hint=suggest(wanted, names, "sheets"))
+    return [known[wanted.casefold()]]
+
+
+def read(source: Source, reading: Reading, wanted: str | None) -> Iterator[Table]:
+    """Yield the sheet that is wanted, or else every visible sheet that is not empty."""
+    try:
+        with _open(source) as book:
+            found = {
+                name: _table(book.get_sheet_by_name(name), source, reading, f"{source.label}, sheet {name!r},")
+                for name in _chosen(book, wanted, source.label)
+            }
+    except (DcliError, MemoryError, KeyboardInterrupt, SystemExit):
+        raise
+    except BaseException as error:  # A panic in calamine is no Exception.
+        raise InputError(
+            f"{source.label} cannot be read as a spreadsheet: {error}",
+            hint="check that it is complete and has no password, or name its format with --loader",
+        ) from None
+    tables = {name: table for name, table in found.items() if table is not None}
+    if not tables:
+        raise InputError(f"{source.label} is empty", hint="a table needs at least a header")
+    for name, table in tables.items():
+        table.name = source.name if len(tables) == 1 else f"{source.name}/{name}"
+        yield table
