@@ -1,0 +1,63 @@
+"""Pools columns with equal headers, so that many sources cost no more to match than their distinct attributes."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cache
+
+from dcli import Column
+from dcli.tables import header_key
+from dcli_proclaim.phrases import is_placeholder
+from dcli_values import is_blank
+
+_VALUES = 1000
+_NUMBER_LIKE = re.compile(r"[^0-9]{0,4}[0-9]")
+
+
+def _number_like(column: Column) -> bool | None:
+    """Say whether most of a column's cells start with a number; None if it is blank."""
+    cells = set(column.values)
+    digits = sum(1 for _ in filter(_NUMBER_LIKE.match, cells))
+    if 2 * digits > len(cells):
+        return True
+    filled = sum(not is_blank(cell) for cell in cells)
+    return 2 * digits > filled if filled else None
+
+
+def pools(columns: Sequence[Column], by_name_alone: bool) -> list[list[Column]]:
+    """Group columns by header, as published, or also by their metadata and by whether they hold numbers."""
+    key = cache(lambda name: None if is_placeholder(name) else header_key(name))
+    named = defaultdict[object, list[Column]](list)
+    for column in columns:
+        metadata = () if by_name_alone else (column.description, column.unit)
+        named[(key(column.name), *metadata) if key(column.name) else column.id].append(column)
+    if by_name_alone:
+        return list(named.values())
+    found: list[list[Column]] = []
+    for members in named.values():
+        kinds = defaultdict[bool | None, list[Column]](list)
+        for column in members:
+            kinds[_number_like(column)].append(column)
+        if len(kinds) > 1:
+            blank = kinds.pop(None, [])
+            max(kinds.values(), key=len).extend(blank)
+        found += kinds.values()
+    return found
+
+
+def pooled(members: Sequence[Column]) -> Column:
+    """Return one column that stands for all the members, with an even spread of their cells."""
+    if len(members) == 1:
+        return members[0]
+    cells = sorted(cell for column in members for cell in column.values)
+    descriptions = dict.fromkeys(column.description for column in members if column.description)
+    return replace(
+        members[0],
+        table=None,
+        values=cells[:: -(-len(cells) // _VALUES) or 1],
+        description=". ".join(descriptions) or None,
+        unit=next((column.unit for column in members if column.unit), None),
+    )

@@ -1,0 +1,55 @@
+"""The second pass: each table's rows, a part at a time, under the columns of the layout."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from dcli import Column, Context, InputError, Reading, Source, Table
+from dcli_schema.layout import OURS, Field, Layout
+from dcli_schema.rewriting import rewrite
+from dcli_stack.survey import Surveyed, cells_of, tables_in
+
+_CELLS = 2_000_000
+"""The most cells in one part of the output, which may be far wider than any input."""
+
+
+def _ours(table: Surveyed, part: Table, start: int, several: bool) -> tuple[list[str], list[str]]:
+    """Return the ids and sources of a part's rows."""
+    name = table.sample.name
+    sources = cells_of(part, table.source_column) if table.source_column else [name] * len(part)
+    ids = cells_of(part, table.id_column)
+    if table.ids == "unusable":
+        ids = list(map(str, range(start, start + len(part))))
+    elif table.ids == "unique by source":
+        ids = [f"{source}:{id_}" for source, id_ in zip(sources, ids, strict=True)]
+    return [f"{name}:{id_}" for id_ in ids] if several else ids, sources
+
+
+def stacked(
+    found: Sequence[tuple[Source | Table, list[Surveyed]]], layout: Layout, reading: Reading, context: Context
+) -> Iterator[Table]:
+    names = [*OURS, *(field.name for field in layout.fields)]
+    places = defaultdict[str | None, dict[str, tuple[Column, Field]]](dict)
+    for field in layout.fields:
+        for column in field.columns:
+            places[column.table][column.name] = column, field
+    several = sum(len(tables) for _, tables in found) > 1
+    step, empty = max(_CELLS // len(names), 1), True
+    for source, tables in context.progress(found, "Stacking"):
+        for table, parts in zip(tables, tables_in(source, reading), strict=False):
+            start, place = 0, places[table.sample.name]
+            for part in parts:
+                if not part.columns.keys() <= place.keys():
+                    raise InputError(f"{table.sample.name} changed while it was being read", hint="run this again")
+                filled = dict(zip(OURS, _ours(table, part, start, several), strict=True))
+                for header, cells in part.columns.items():
+                    column, field = place[header]
+                    filled[field.name] = rewrite(cells, column, layout.units[column.id], field)
+                for first in range(0, len(part), step):
+                    blank, empty = [""] * min(step, len(part) - first), False
+                    some = {name: cells[first : first + step] for name, cells in filled.items()}
+                    yield Table("stacked", dict.fromkeys(names, blank) | some)
+                start += len(part)
+    if empty:
+        yield Table("stacked", {name: [] for name in names})
