@@ -68,24 +68,22 @@ def content(
 
 
 def _cells(items: Items) -> dict[str, Any]:
-    """Return the columns that describe the items: ``origins`` say where each is from, and ``fields`` what it holds."""
-    origins: dict[str, Sequence[str]] = {}
+    """Return the page's columns: where items are from, the fields to compare, and samples, which always differ."""
+    origins: dict[str, list[str]] = {}
+    samples: dict[str, list[str]] = {}
     if isinstance(items, Rows):
         origins, fields = {"source": items.sources} if items.sources else {}, items.fields
     elif isinstance(items, Columns):
-        fields = {"name": [c.name for c in items.columns], "values": [_some(c.values) for c in items.columns]}
-        fields |= {"description": [c.description or "" for c in items.columns]}
-        fields = {name: cells for name, cells in fields.items() if any(cells)}
+        fields = {"name": [c.name for c in items.columns]}
+        if any(c.description for c in items.columns):
+            fields["description"] = [c.description or "" for c in items.columns]
+        samples["values"] = [_some(c.values) for c in items.columns]
     else:
         assert isinstance(items, Tables)
-        fields = {
-            "columns": [" · ".join(c.name for c in table.columns) for table in items.tables],
-            "first row": [_some([v for c in table.columns for v in c.values[:1]]) for table in items.tables],
-        }
-    return {
-        "origins": list(origins.items()),
-        "fields": [(name, list(map(_cut, cells))) for name, cells in fields.items()],
-    }
+        fields = {"columns": [" · ".join(" ".join(c.name.split()) for c in table.columns) for table in items.tables]}
+        samples["first row"] = [_some([v for c in table.columns for v in c.values[:1]]) for table in items.tables]
+    parts = {"origins": origins, "fields": fields, "samples": samples}
+    return {key: [(name, list(map(_cut, cells))) for name, cells in part.items()] for key, part in parts.items()}
 
 
 def _some(values: list[str]) -> str:

@@ -38,10 +38,11 @@ function itemTable(items, { showCluster, action, contributions = [] }) {
       {},
       origins.map(([, content]) => originCell(content(item))),
       data.fields.map(([, cells], field) => fieldCell(cells[item], rival(item, field))),
+      data.samples.map(([, cells]) => fieldCell(cells[item])),
       action && originCell(action(item)),
     );
 
-  const headers = [...origins, ...data.fields].map(([name]) => html("th", { scope: "col" }, name));
+  const headers = [...origins, ...data.fields, ...data.samples].map(([name]) => html("th", { scope: "col" }, name));
   const body = html("tbody");
   const rest = html("button", { class: "rest", onclick: () => addRows(MORE_ROWS) });
   function addRows(count) {

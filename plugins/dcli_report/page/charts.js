@@ -35,10 +35,11 @@ function countAxis(counts) {
 
 function sizeFigure() {
   const { grid, bar } = countAxis(data.sizes.map(([, count]) => count));
+  const upTo = (range) => range.replace(/\d+–(\d+)/, (_, top) => `≤${brief(+top)}`);
   const step = 1 / Math.max(data.sizes.length, 5);
   const bars = data.sizes.map(([range, count], i) => [
     bar((i + 0.15) * step, 0.7 * step, count, "together", `${counted(count, "clusters")} of size ${range}`),
-    (i < 8 || i % 2) && label(across((i + 0.5) * step), 0.97, range.replace(/\d+–(\d+)/, (_, top) => `≤${brief(+top)}`)),
+    (data.sizes.length <= 12 || i % 2 === 0) && label(across((i + 0.5) * step), 0.97, upTo(range)),
   ]);
   return figure("sizes", "Cluster sizes", "Clusters of each size, on a log scale", svg("svg", {}, grid, bars));
 }

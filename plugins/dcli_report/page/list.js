@@ -16,7 +16,7 @@ const views = {
     name: "Questions",
     entries: data.questions,
     card: questionCard,
-    about: `Are these the same? The answers that would change most come first.`,
+    about: "Are these the same? The answers that would change most come first.",
   },
   clusters: { name: "Clusters", entries: clusterEntries(), card: clusterCard, about: "Doubtful ones first, then by size." },
 };
@@ -34,7 +34,7 @@ function textOf(item) {
       data.ids[item],
       `#${data.numbers[data.clusters[item]]}#`,
       data.names?.[data.clusters[item]] ?? "",
-      ...[...data.origins, ...data.fields].map(([, cells]) => cells[item]),
+      ...[...data.origins, ...data.fields, ...data.samples].map(([, cells]) => cells[item]),
     ].join("\n"),
   );
   return texts[item];
