@@ -43,13 +43,14 @@ def writer(stream: BinaryIO, packing: str) -> BinaryIO:
     return cast(BinaryIO, zstd.open(stream, "wb", options={zstd.CompressionParameter.checksum_flag: 1}))
 
 
-def measure(stream: BinaryIO, size: int, label: str) -> int:
+def measure(stored: BinaryIO, packing: str, label: str) -> int:
     """Count the bytes that a packed file holds, keeping none, and refuse it if it is damaged or far too large."""
     total = 0
     try:
-        while block := stream.read(2**20):
-            total += len(block)
-            limits.check_growth(total, size, label)
+        with reader(stored, packing) as stream:
+            while block := stream.read(2**20):
+                total += len(block)
+                limits.check_growth(total, stored.tell(), label)
     except (InputError, MemoryError):
         raise
     except Exception as error:  # Each codec has errors of its own.

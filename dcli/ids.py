@@ -17,6 +17,10 @@ def written_by_dcli(table: Table) -> set[str]:
             ours |= {header, score}
     if headers[:2] == ["id", "source"] or (ours and headers[0] == "source"):
         ours.add("source")
+    if headers[:2] == ["id", "source"] and "id_1" in table.columns:  # The ids that the sources had of their own.
+        pairs = zip(table.columns["id"], table.columns["id_1"], strict=True)
+        if all(id_.endswith(f":{own}") for id_, own in pairs if own):
+            ours.add("id_1")
     return ours
 
 

@@ -36,4 +36,8 @@ def check_growth(unpacked: int, size: int, label: str) -> None:
 def check_shape(rows: int, columns: int, size: int, label: str) -> None:
     """Refuse a table that is too wide, or has far more cells than its file could spell out."""
     check_columns(columns, label)
-    check_growth(rows * columns * BYTES_A_CELL, size, label)
+    if rows * columns * BYTES_A_CELL > max(ALLOWANCE, GROWTH * size):
+        raise InputError(
+            f"{label} would fill {rows:,} rows of {columns:,} columns, far more cells than it holds",
+            hint="if that is right, save it as plain CSV with every cell written out",
+        )

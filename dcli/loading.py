@@ -94,7 +94,7 @@ def _tables(loaded: Iterable[Table]) -> Tables:
 
 def _alike(source: Source | Table, reading: Reading) -> list[Table]:
     """Return a source's tables, unless they are too different for their rows to be one collection."""
-    tables = list(read_tables([source], reading))
+    tables = list(read_tables([source], replace(reading, unit="rows")))
     headers = [set(map(header_key, table.columns)) - {"id"} for table in tables]
     if any(2 * len(one & headers[0]) < max(len(one), len(headers[0])) for one in headers[1:]):
         assert isinstance(source, Source)

@@ -58,10 +58,13 @@ class Source:
     def extension(self) -> str:
         return compression.split(self.label)[1]
 
+    def _stored(self) -> BinaryIO:
+        return self.path.open("rb") if self.path else io.BytesIO(self.data)
+
     @cached_property
     def _stored_head(self) -> bytes:
         try:
-            with self.path.open("rb", 0) if self.path else io.BytesIO(self.data) as stream:
+            with self._stored() as stream:
                 return stream.read(64)
         except OSError as error:
             raise InputError(f"{self.label} cannot be read: {error.strerror}") from None
@@ -74,17 +77,15 @@ class Source:
     @cached_property
     def size(self) -> int:
         """The bytes that the source holds."""
-        packing = self.packing
-        stored = self.path.stat().st_size if self.path else len(self.data)
-        if not packing:
-            return stored
-        with compression.reader(self.path or io.BytesIO(self.data), packing) as stream:
-            return compression.measure(stream, stored, self.label)
+        if not self.packing:
+            return self.path.stat().st_size if self.path else len(self.data)
+        with self._stored() as stream:
+            return compression.measure(stream, self.packing, self.label)
 
     def open(self) -> BinaryIO:
         """Return a new seekable stream of the source's bytes."""
         if not self.packing:
-            return self.path.open("rb") if self.path else io.BytesIO(self.data)
+            return self._stored()
         return compression.reader(self.path or io.BytesIO(self.data), self.packing) if self.size else io.BytesIO()
 
     def head(self, size: int = 64) -> bytes:
@@ -103,7 +104,7 @@ class Source:
 
 def _is_clutter(name: str) -> bool:
     """Say whether a name in a folder is hidden, a lock file or a README."""
-    return name.startswith((".", "~$", "__MACOSX")) or name.lower().startswith("readme")
+    return name.startswith((".", "~$", "__MACOSX")) or name.lower().startswith(("readme", "thumbs.db"))
 
 
 def _walk(folder: Path, above: tuple[Path, ...] = ()) -> Iterator[Path]:

@@ -51,32 +51,34 @@ def _no_assignments(source: Source) -> InputError:
     )
 
 
-def _table_records(source: Source, id: str | None) -> list[dict[str, Any]]:
-    table = concatenate(source.label, read_tables([source], Reading()))
+def _table_records(file: Source, id: str | None, source: str | None) -> list[dict[str, Any]]:
+    table = concatenate(file.label, read_tables([file], Reading()))
     cluster = table.require("cluster")
     if id is None and (id := guessed_id(table)):
         print(f"taking {id!r} as the id column; name another with --id", file=sys.stderr)
-    rows = load(table, id=id, fields=[cluster], source=table.named("source"))
+    rows = load(table, id=id, fields=[cluster], source=source or table.named("source"))
     assert isinstance(rows, Rows)
     blank = [""] * len(rows)
     lines = zip(rows.ids, rows.sources or blank, table.columns[cluster], table.columns.get("score", blank), strict=True)
     return [{"id": i, "source": origin or None, "cluster": c, "score": score or None} for i, origin, c, score in lines]
 
 
-def read_assignments(location: str | os.PathLike[str] | Source, id: str | None = None) -> Assignments:
+def read_assignments(
+    location: str | os.PathLike[str] | Source, id: str | None = None, source: str | None = None
+) -> Assignments:
     """Read assignments, or any table with a ``cluster`` column, such as the output of ``dedupe``.
 
-    ``id`` names a table's id column, as ``--id`` does.
+    ``id`` and ``source`` name a table's columns, as the input flags do.
     """
-    source = location if isinstance(location, Source) else Source.of(location)
-    first = first_record(source) or {}
-    if id is None and "id" in first and "cluster" in first and "source" not in first:
-        with source.open() as stream:
-            records = [record for _, record in jsonl.read(stream, source.label)]
-    elif source.head().startswith(npy.MAGIC) or (first and "cluster" not in first):
-        raise _no_assignments(source)
+    file = location if isinstance(location, Source) else Source.of(location)
+    first = first_record(file) or {}
+    if not (id or source) and "id" in first and "cluster" in first and "source" not in first:
+        with file.open() as stream:
+            records = [record for _, record in jsonl.read(stream, file.label)]
+    elif file.head().startswith(npy.MAGIC) or (first and "cluster" not in first):
+        raise _no_assignments(file)
     else:
-        records = _table_records(source, id)
+        records = _table_records(file, id, source)
     try:
         ids = [jsonl.text(record["id"]) for record in records]
         clusters = np.array([int(jsonl.text(record["cluster"])) for record in records], np.int64)
@@ -84,8 +86,8 @@ def read_assignments(location: str | os.PathLike[str] | Source, id: str | None =
         with np.errstate(over="ignore"):
             scores = np.array([float(record["score"]) for record in records], np.float32) if scored else None
     except (KeyError, TypeError, ValueError, OverflowError):
-        raise _no_assignments(source) from None
-    jsonl.require_unique(ids, source.label)
+        raise _no_assignments(file) from None
+    jsonl.require_unique(ids, file.label)
     outliers = np.flatnonzero(clusters < 0)
     clusters[outliers] = clusters.max(initial=-1) + 1 + np.arange(len(outliers))
     stated = [key for key in _FACTS if any(record.get(key) is not None for record in records)]

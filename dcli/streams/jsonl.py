@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
-from typing import Any, BinaryIO
+from typing import Any, AnyStr, BinaryIO
 
 from dcli.errors import InputError
 
@@ -43,7 +43,7 @@ def write(records: Iterable[Any], stream: BinaryIO) -> None:
 
 
 def read(
-    stream: Iterable[bytes] | Iterable[str], label: str, decode: Callable[[Any], Any] = json.loads
+    stream: Iterable[AnyStr], label: str, decode: Callable[[Any], Any] = json.loads
 ) -> Iterator[tuple[int, dict[str, Any]]]:
     """Yield each object with its line number. Blank lines are passed over."""
     for number, line in enumerate(stream, 1):

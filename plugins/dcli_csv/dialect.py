@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import csv
+import re
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -15,6 +16,9 @@ from dcli_grid import LOOKAHEAD, filled, find_header
 NONE = "\udfff"
 """The delimiter of a file with one column: no decoded text has it."""
 _CANDIDATES = "\t;,|"
+_ENTITY = re.compile(r"&(?:[a-zA-Z]{2,8}|#[0-9]{2,5}|#x[0-9a-fA-F]{2,4});")
+_bare_comma = re.compile(r"(?<!\d),(?! )|,(?![\d ])").search
+"""Finds a comma that is neither a decimal mark nor punctuation."""
 _NAMES = {"tab": "\t", "\\t": "\t", "none": NONE}
 
 
@@ -100,7 +104,10 @@ def find(lines: Sequence[str], given: str | None, quotes: bool, reading: Reading
     if given is not None:
         return _trial(Dialect(given, quotes), lines, reading).dialect
     text = "".join(lines[: LOOKAHEAD + (reading.header_row or 0)])
-    trials = [_trial(Dialect(mark, quotes), lines, reading) for mark in _CANDIDATES if mark in text]
+    marks = [mark for mark in _CANDIDATES if mark in text]
+    if "," in marks and ";" in marks and ";" not in _ENTITY.sub("", text):  # They all end the likes of &nbsp;.
+        marks.remove(";")
+    trials = [_trial(Dialect(mark, quotes), lines, reading) for mark in marks]
     tables = [trial for trial in trials if trial.width > 1]
     if reading.no_header:  # With no header to show the delimiter, it must be in most rows.
         tables = [trial for trial in tables if trial.fit > 0.5 or not trial.body]
@@ -113,5 +120,7 @@ def find(lines: Sequence[str], given: str | None, quotes: bool, reading: Reading
     if "\t" in tied:
         return tied["\t"].dialect
     if best.body and ";" in tied and "," in tied and tied[","].width >= tied[";"].width:
-        raise InputError(f"{label} splits as well at commas as at semicolons", hint="choose with --delimiter")
+        if not any(_bare_comma(cell) for row in tied[";"].body for cell in row):
+            raise InputError(f"{label} splits as well at commas as at semicolons", hint="choose with --delimiter")
+        return tied[","].dialect
     return max(tied.values(), key=lambda trial: trial.width).dialect

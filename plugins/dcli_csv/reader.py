@@ -79,16 +79,17 @@ def read(source: Source, reading: Reading, delimiter: str | None, quotes: bool) 
     given = None if delimiter is None else dialect.named(delimiter)
     lines = chain.from_iterable(io.StringIO(block, newline="") for block in blocks(source, reading.encoding))
     lookahead = LOOKAHEAD + (reading.header_row or 0)
-    head = list(islice(lines, 4 * lookahead))
-    if head and "\0" in head[0]:
+    blank, first = next(((n, line) for n, line in enumerate(lines) if reading.header_row or line.strip()), (0, ""))
+    head = [first, *islice(lines, 4 * lookahead)]
+    if "\0" in first:
         raise InputError(
             f"{source.label} does not start as text does",
             hint="name its format with --loader, or its encoding, such as --encoding utf-16le",
         )
-    if declared := _declared(head[0]) if head else None:
+    if declared := _declared(first):
         given, head = given or declared[1], head[1:]
     found = dialect.find(head, given, quotes, reading, source.label)
-    batches = _Rows(found.reader(chain(head, lines)), source.label, skipped=bool(declared))
+    batches = _Rows(found.reader(chain(head, lines)), source.label, skipped=blank + bool(declared))
 
     rows = batches.next(lookahead)
     while rows and not reading.header_row and not any(map(filled, rows)):
@@ -99,7 +100,7 @@ def read(source: Source, reading: Reading, delimiter: str | None, quotes: bool) 
         raise InputError(f"{source.label} {missing}", hint="a table needs at least a header")
     width = _width(rows[start:], reading)
     limits.check_columns(width, source.label)
-    names = Columns(settle_header(rows, start, width, reading, source.label), reading)
+    names = Columns(settle_header(rows, start, width, reading, source.label, blank), reading)
     start += not reading.no_header
     batches.line += _lines_in(rows[:start])
     rows, total = rows[start:], 0

@@ -87,7 +87,12 @@ def read(source: Source, reading: Reading, wanted: str | None) -> Iterator[Table
     try:
         with _open(source) as book:
             found = {
-                name: _table(book.get_sheet_by_name(name), source, reading, f"{source.label}, sheet {name!r},")
+                name: _table(
+                    book.get_sheet_by_name(name, load_merged_cells=False),
+                    source,
+                    reading,
+                    f"sheet {name!r} of {source.label}",
+                )
                 for name in _chosen(book, wanted, source.label)
             }
     except (DcliError, MemoryError, KeyboardInterrupt, SystemExit):

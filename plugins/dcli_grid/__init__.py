@@ -82,15 +82,21 @@ def find_header(rows: Sequence[Row], reading: Reading) -> int | None:
         body = [rows[i] for i in used[rank + 1 : rank + 21]]
         if _is_preamble(rows[used[0] : position], rows[position], body):
             return position
-        if 2 * filled(rows[position]) > max(map(filled, body), default=0) > 2:  # The table is under way.
+        if filled(rows[position]) >= max([3, *map(filled, body)]):  # The table is under way.
             break
     return used[0]
 
 
-def settle_header(rows: Sequence[Row], start: int, width: int, reading: Reading, label: str) -> list[str]:
-    """Return ``width`` headers without their padding. Say what was passed over, and refuse a header that is data."""
+def settle_header(
+    rows: Sequence[Row], start: int, width: int, reading: Reading, label: str, above: int = 0
+) -> list[str]:
+    """Return ``width`` headers without their padding. Say what was passed over, and refuse a header that is data.
+
+    ``above`` counts the empty rows before ``rows``.
+    """
+    number = above + start + 1
     if not reading.header_row and any(map(filled, rows[:start])):
-        print(f"{label}: the header is taken to be row {start + 1}; --header-row names another", file=sys.stderr)
+        print(f"{label}: the header is taken to be row {number}; --header-row names another", file=sys.stderr)
     if reading.no_header:
         return [""] * width
     header = [cell.strip() for cell in rows[start]]
@@ -98,10 +104,11 @@ def settle_header(rows: Sequence[Row], start: int, width: int, reading: Reading,
         heads = [cell for cell in _columns_of_figures(header, rows[start + 1 :]) if cell]
         counted = len(heads) > 1 or heads != [header[0]]
         if heads and all(map(_figure, heads)) and not (counted and all(map(_label, heads))):
-            raise InputError(
-                f"{label} seems to have no header: row {start + 1} holds {heads[0]!r}, like the rows below it",
-                hint=f"add --no-header, or --header-row {start + 1} if that row is the header",
-            )
+            message = f"{label} seems to have no header: row {number} holds {heads[0]!r}, like the rows below it"
+            hint = f"add --no-header, or --header-row {number} if that row is the header"
+            if reading.unit == "rows":  # That row would be missing from the items.
+                raise InputError(message, hint)
+            print(f"{message}; {hint}", file=sys.stderr)
     return header + [""] * (width - len(header))
 
 

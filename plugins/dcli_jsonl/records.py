@@ -49,7 +49,8 @@ def _flatten(value: dict[str, Any], path: tuple[str, ...], row: dict[Key, Any], 
             _flatten(member, (*path, key), row, label)
             continue
         row[(*path, key) if path else key] = member
-        level, depth = [member] if type(member) is list else [], len(path) + 1
+        level: list[Any] = [member] if type(member) is list else []
+        depth = len(path) + 1
         while level:
             if (depth := depth + 1) > limits.DEPTH:
                 raise too_deep(label)

@@ -56,6 +56,8 @@ def read(source: Source, reading: Reading, wanted: str | None) -> Iterator[Table
             connection.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, limits.LINE)
             connection.execute("PRAGMA trusted_schema = OFF")
             tables = _chosen(connection, wanted, source.label)
+            if source.size % connection.execute("PRAGMA page_size").fetchone()[0]:  # SQLite would pad it with zeros.
+                raise sqlite3.DatabaseError("it is cut short")
             for table in tables:
                 name = source.name if len(tables) == 1 else f"{source.name}/{table}"
                 yield from _parts(connection, table, name, source, reading)
