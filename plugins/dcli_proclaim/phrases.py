@@ -88,7 +88,7 @@ def _support(cluster: Cluster, headers: Mapping[Member, Phrase], everywhere: Cou
             counts.update(dict.fromkeys(words, copies))
     units = _content(word for words in headers.values() for word in words if split_header(word)[1])
     telling = {
-        word: (named[word] + _DESCRIBED * described[word]) * (count / everywhere[word]) ** 0.5
+        word: (named[word] + _DESCRIBED * described[word]) * count / everywhere[word]
         for word, count in users.items()
         if named[word] or count > 1 or not named  # One description alone does not overrule the headers.
         if word not in units or 2 * count > sum(cluster.values())  # A unit is a name only if most use it as one.

@@ -95,7 +95,7 @@ class ProfileEncoder:
             "description": description,
             "unit": {dimension(unit)} if unit else set(),
             "name": name_tokens(column.name, self.names),
-            "statistics": set(cells.statistics(self.options.top_values)),
+            "statistics": set(cells.statistics(self.options.top_values) if "statistics" in wanted else ()),
         }
         return _Features(cells.type(self.options.min_values), {block: blocks[block] for block in wanted})
 

@@ -9,7 +9,7 @@ from typing import Unpack
 import numpy as np
 
 import dcli
-from dcli import Assignments, Column, Columns, Context, Ints, RunOptions, defaults, registry
+from dcli import Assignments, Column, Columns, Context, RunOptions, defaults, registry
 from dcli.arrays import renumber
 from dcli.links import Link
 from dcli_match import match
@@ -17,7 +17,7 @@ from dcli_proclaim import Proclaim
 from dcli_profile import Profile
 from dcli_profile.cells import Cells
 from dcli_schema.attributes import describe
-from dcli_schema.layout import apart_by_table
+from dcli_schema.conflicts import dimensions, part, with_dimensions
 from dcli_schema.method import Method
 from dcli_schema.model import Schema
 from dcli_schema.pooling import pooled, pools
@@ -31,13 +31,17 @@ def _is_published(method: Method) -> bool:
     return names == ["profile", "optics"]
 
 
+def _linked(links: Sequence[Link]) -> set[str]:
+    return {id_ for left, right, _ in links for id_ in (left, right)}
+
+
 def _groups(items: Columns, method: Method, links: Sequence[Link]) -> list[list[Column]]:
     """Return the columns that are matched as one. A column that a link names stands alone."""
     published = _is_published(method)
     wanted = method.pool == "always" or (method.pool == "auto" and (published or len(items) > POOL_ABOVE))
     if not wanted or items.evidence == "values":
         return [[column] for column in items.columns]
-    linked = {id_ for link in links for id_ in link[:2]}
+    linked = _linked(links)
     free = [column for column in items.columns if column.id not in linked]
     return pools(free, by_name_alone=published) + [[column] for column in items.columns if column.id in linked]
 
@@ -48,7 +52,7 @@ def _published(items: Columns, method: Method, links: Sequence[Link], **run: Unp
     labeller = registry.configured("labeller", method.labeller or "proclaim")
     if isinstance(labeller, Proclaim):
         labeller = replace(labeller, longest=True, merge=True, min_members=max(labeller.min_members, 2))
-    linked = {id_ for link in links for id_ in link[:2]}
+    linked = _linked(links)
     types = (Cells(column.values).type(profile.min_values) for column in items.columns)
     kept = [i for i, kind in enumerate(types) if kind not in _DROPPED or items.columns[i].id in linked]
     clusters, labels = np.full(len(items), -1), [""] * len(items)
@@ -60,21 +64,9 @@ def _published(items: Columns, method: Method, links: Sequence[Link], **run: Unp
     return Assignments(items.ids, renumber(clusters), None, {"label": list(labels)})
 
 
-def _parted(groups: Sequence[list[Column]], clusters: Ints) -> Ints:
-    """Part the pools of a cluster that stand side by side in a table, which the clusterer could not see."""
-    members: dict[int, list[list[Column]]] = {}
-    for group, cluster in zip(groups, clusters.tolist(), strict=True):
-        members.setdefault(cluster, []).append(group)
-    parts = (part for some in members.values() for part in apart_by_table(some))
-    numbers = {group[0].id: number for number, part in enumerate(parts) for group in part}
-    return np.array([numbers[group[0].id] for group in groups], np.int64)
-
-
 def _assign(items: Columns, method: Method, **run: Unpack[RunOptions]) -> Assignments:
     links = list(method.links or ())
     groups = _groups(items, method, links)
-    if len(groups) == len(items) and not _is_published(method):
-        return match(items, method.embedder, method.algo, k=method.k, labeller=method.labeller, links=links, **run)
     standing = replace(items, columns=[pooled(group) for group in groups])
     where = {column.id: number for number, group in enumerate(groups) for column in group}
     places = np.array([where[id_] for id_ in items.ids])
@@ -82,8 +74,13 @@ def _assign(items: Columns, method: Method, **run: Unpack[RunOptions]) -> Assign
         found = _published(standing, method, links, **run)
         labels = [found.facts["label"][place] or None for place in places.tolist()]
         return Assignments(items.ids, renumber(found.clusters[places]), None, items.facts() | {"label": labels})
-    found = match(standing, method.embedder, method.algo, k=method.k, labeller=method.labeller, links=links, **run)
-    clusters = found.clusters if method.k or links else _parted(groups, found.clusters)
+
+    vectors = dcli.embed(standing, method.embedder, **run)
+    kinds = dimensions(standing.columns) if items.evidence == "both" else np.full(len(groups), -1)
+    if vectors.embedder == defaults.EMBEDDERS["columns"]:
+        vectors = replace(vectors, array=with_dimensions(vectors.array, kinds))
+    found = dcli.cluster(vectors, method.algo, k=method.k, items=standing, links=links, **run)
+    clusters = found.clusters if method.k else part(found.clusters, vectors.array, kinds, groups, _linked(links))
     scores = None if found.scores is None else found.scores[places]
     spread = Assignments(items.ids, renumber(clusters[places]), scores, items.facts())
     return dcli.label(spread, items, method.labeller or defaults.LABELLERS["columns"], **run)

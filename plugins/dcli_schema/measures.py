@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import chain
 from statistics import median
 
 from dcli import Column
@@ -48,15 +49,17 @@ def _fits(column: Column, unit: Unit, magnitude: float | None) -> bool:
     return bool(size and magnitude and max(size, magnitude) <= _SAME_MAGNITUDE * min(size, magnitude))
 
 
-def _styles(measure: Measure, units: Units) -> set[tuple[Unit, bool]]:
-    """Return the convertible units that the numbers are in, each with whether the cell names it."""
-    cells = defaultdict[Unit, set[str]](set)
-    for column in measure.columns:
-        if unit := units[column.id]:
-            cells[unit].update(column.values)
-    styles = {(q.unit or unit, bool(q.unit)) for unit, some in cells.items() for q in quantities(some, unit).values()}
-    styles |= {(unit, False) for unit in cells.keys() - {unit for unit, _ in styles} if unit != measure.unit}
-    return {style for style in styles if measure.unit and converter(style[0], measure.unit)}
+def _settle_spelling(measure: Measure, units: Units) -> None:
+    """Have the cells rewritten unless all are in the measure's unit, and either all or none say so."""
+    stated = [column for column in measure.columns if units[column.id]]
+    if any(units[column.id] != measure.unit for column in stated):
+        measure.rewrite = True
+    elif measure.unit:
+        read = quantities(chain.from_iterable(column.values for column in stated), measure.unit)
+        marks = {q.unit for q in read.values()}
+        marks = {mark for mark in marks if mark is None or converter(mark, measure.unit)}
+        measure.marked = bool(marks) and None not in marks
+        measure.rewrite = not (measure.assumed or marks <= {None} or marks == {measure.unit})
 
 
 def by_unit(columns: Sequence[Column], units: Units, declared: Unit | None = None) -> list[Measure]:
@@ -89,7 +92,5 @@ def by_unit(columns: Sequence[Column], units: Units, declared: Unit | None = Non
             first.assumed.append(column)
         home.columns.append(column)
     for measure in measures:
-        styles = _styles(measure, units)
-        measure.marked = bool(styles) and all(marked for _, marked in styles)
-        measure.rewrite = not measure.assumed and not any(styles <= {(measure.unit, m)} for m in (False, True))
+        _settle_spelling(measure, units)
     return [*measures, unknown] if unknown.columns else measures

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import math
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
@@ -13,7 +14,7 @@ from dcli.tables import header_key
 from dcli_proclaim.phrases import is_placeholder
 from dcli_values import is_blank
 
-_VALUES = 1000
+_VALUES = 300
 _NUMBER_LIKE = re.compile(r"[^0-9]{0,4}[0-9]")
 
 
@@ -27,13 +28,20 @@ def _number_like(column: Column) -> bool | None:
     return 2 * digits > filled if filled else None
 
 
+def _position(header: str) -> float:
+    """Return the position that a header such as ``col3`` may stand for; infinity for a real name."""
+    return float("".join(re.findall("[0-9]", header)) or 0) if is_placeholder(header) else math.inf
+
+
 def pools(columns: Sequence[Column], by_name_alone: bool) -> list[list[Column]]:
     """Group columns by header, as published, or also by their metadata and by whether they hold numbers."""
-    key = cache(lambda name: None if is_placeholder(name) else header_key(name))
+    key, position = cache(header_key), cache(_position)
+    widths = Counter(column.table for column in columns)
     named = defaultdict[object, list[Column]](list)
     for column in columns:
         metadata = () if by_name_alone else (column.description, column.unit)
-        named[(key(column.name), *metadata) if key(column.name) else column.id].append(column)
+        positional = position(column.name) <= widths[column.table]
+        named[column.id if positional else (key(column.name), *metadata)].append(column)
     if by_name_alone:
         return list(named.values())
     found: list[list[Column]] = []

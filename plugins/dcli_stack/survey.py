@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from array import array
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import groupby
 from typing import Literal
 
 import numpy as np
 
 from dcli import Context, InputError, Reading, Source, Table
-from dcli.sources import read_parts
+from dcli.sources import read_parts, skipping
 from dcli.streams.items import holds_items
 from dcli.tables import distinct_names
 
@@ -76,12 +76,8 @@ def survey(
     for source in context.progress(sources, "Reading"):
         if isinstance(source, Source) and reading.loader is None and holds_items(source):
             raise InputError(f"{source.label} holds items, not tables", hint="give stack the tables themselves")
-        try:
+        with skipping(reading):
             found.append((source, [_survey(parts, reading) for parts in tables_in(source, reading)]))
-        except InputError as error:
-            if not reading.skip_unreadable:
-                raise
-            replace(context, quiet=False).note(f"skipped: {error}")
     tables = [table for _, some in found for table in some]
     if not tables:
         raise InputError("the input holds no table that can be read")

@@ -30,6 +30,8 @@ class Quantity(NamedTuple):
 
 
 def _split(cell: str, stated: Unit | None) -> tuple[str, Unit | None]:
+    if cell.replace(".", "").isdigit():
+        return cell, None
     text = " ".join(cell.split())
     if (match := _MARKED.fullmatch(text)) and (match["before"] or match["after"]):
         sign, after = match["before"], match["after"]
