@@ -19,7 +19,7 @@ from dcli_views.blocks import listed
 DISTINCT = 64
 """How many of a column's distinct values are examined."""
 _TOKEN = re.compile(r"\d+|[^\d ]+")
-_QUANTITY = re.compile(r"\D{0,4}?(-?\d+(?:[.,]\d+)*)(.{0,12})")
+_QUANTITY = re.compile(r"\D{0,4}?(-?\d++(?:[.,]\d++)*+)(?!:\d).{0,12}")
 _THOUSANDS = re.compile(r"-?\d{1,3}(,\d{3})+(\.\d+)?")
 _SCALES = ((10, 2.5), (60, 1.5))
 """Bins a power of ten, and the blur in bins: one scale compares orders of magnitude, and one near values."""
@@ -35,10 +35,12 @@ class Summary:
     sizes: dict[str, float]
     quantity_share: float
     word_share: float
+    telling: float
+    """Below 1 for short numbers, since columns of small counts look alike whatever they count."""
 
 
 def _quantity(value: str) -> float | None:
-    """Return the number in ``12``, ``$1,200`` or ``18,2 kmpl``."""
+    """Return the number in ``12``, ``$1,200`` or ``18,2 kmpl``. Times and ratios, as ``9:30``, have none."""
     if not (found := _QUANTITY.fullmatch(value)):
         return None
     try:
@@ -78,7 +80,7 @@ def summarise(cells: Iterable[str]) -> Summary:
     tokens: dict[str, float] = defaultdict(float)
     formats: dict[str, float] = defaultdict(float)
     quantities = []
-    total = worded = 0.0
+    total = worded = telling = 0.0
     for value, spelling in zip(values, canonical(values), strict=True):
         weight = math.sqrt(counts[value] or 1)
         words, (shape, outline, length), quantity, has_letters = _read(spelling)
@@ -91,6 +93,7 @@ def summarise(cells: Iterable[str]) -> Summary:
             quantities.append((quantity, weight))
         total += weight
         worded += weight * has_letters
+        telling += weight * (1 if has_letters else min(1, (len(spelling) + 1) / 5))
     return Summary(
         listed(values[:SAMPLE], 100) if worded > total / 10 else "",
         {token: math.sqrt(weight) for token, weight in tokens.items()},
@@ -98,4 +101,5 @@ def summarise(cells: Iterable[str]) -> Summary:
         _sizes(quantities),
         sum(weight for _, weight in quantities) / (total or 1),
         worded / (total or 1),
+        telling / (total or 1),
     )

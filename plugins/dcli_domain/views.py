@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Sequence
 from itertools import chain
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,29 +15,37 @@ from dcli_domain import Domain
 from dcli_domain.values import Summary, summarise
 from dcli_sbert.model import SentenceEncoder, load_encoder
 from dcli_text import header_text, is_blank
+from dcli_units import dimension, parse_unit
 from dcli_views.blocks import Fitted, centred, joined, sketch, weighed
 from dcli_views.headers import header_words
 
 WEIGHTS = {
-    "header": 0.3,
-    "description": 0.4,
+    "header": 0.25,
     "spelling": 0.15,
+    "description": 0.6,
+    "unit": 0.25,
     "meaning": 0.3,
-    "overlap": 0.15,
-    "format": 0.1,
+    "overlap": 0.18,
+    "format": 0.15,
     "size": 0.15,
 }
+"""A view that says nothing about a column leaves its share to the others."""
 THIN = 3
 """A column with fewer cells than this says too little alone, and is read with the others of its header."""
 
 
-def _schema(column: Column, evidence: Evidence) -> tuple[str, str]:
-    """Return a column's header as words, and a sentence about it if it has a description or unit."""
+class Schema(NamedTuple):
+    """What is said about a column, with empty strings for what is not."""
+
+    header: str = ""
+    description: str = ""
+    unit: str = ""
+
+
+def _schema(column: Column, evidence: Evidence) -> Schema:
     if evidence == "values":
-        return "", ""
-    header = header_words(column.name)
-    about = ", ".join(filter(None, (column.description, column.unit)))
-    return header, about and f"{header}: {about}".removeprefix(": ")
+        return Schema()
+    return Schema(header_words(column.name), column.description or "", column.unit or "")
 
 
 def _numeric(cells: Sequence[str]) -> bool:
@@ -46,45 +55,59 @@ def _numeric(cells: Sequence[str]) -> bool:
 
 def _pools(items: Columns, crowded: bool) -> list[list[Column]]:
     """Gather the columns that get one vector, in an order that does not depend on the input's."""
-    pools: dict[Hashable, list[Column]] = {}
+    pools: dict[tuple[str, ...], list[Column]] = {}
     for column in items.columns:
-        header, about = _schema(column, items.evidence)
-        key: tuple[str, ...] = header and header_text(column.name), about
-        if items.evidence == "schema" or (header and len(column.values) < THIN):
+        schema = _schema(column, items.evidence)
+        key: tuple[str, ...] = (*schema, schema.header and header_text(column.name))
+        if items.evidence == "schema" or (schema.header and len(column.values) < THIN):
             key += ("any",)
-        elif header and crowded:
+        elif schema.header and crowded:
             key += ("numbers" if _numeric(column.values) else "text",)
         else:
-            key += ("cells", *column.values)
+            key += ("cells", *sorted(column.values))
         pools.setdefault(key, []).append(column)
-    return [pools[key] for key in sorted(pools)]  # type: ignore[type-var]
+    return [pools[key] for key in sorted(pools)]
 
 
-def _trigrams(header: str) -> dict[str, float]:
-    return {f" {word} "[i : i + 3]: 1.0 for word in header.split() for i in range(len(word))}
+def _trigrams(schema: Schema) -> dict[str, float]:
+    return {f" {word} "[i : i + 3]: 1.0 for word in schema.header.split() for i in range(len(word))}
 
 
-def _header_views(schemas: Sequence[tuple[str, str]], model: SentenceEncoder) -> tuple[Floats, Floats]:
-    """Return the meaning of headers and descriptions, in one space so that either matches the other, and spelling."""
-    headers, abouts = zip(*schemas, strict=True)
-    meaning = WEIGHTS["header"] * centred(unit_length(model.encode(headers)), 10)
-    weight = WEIGHTS["header"] * np.array(list(map(bool, headers)))
-    if any(abouts):
-        meaning += WEIGHTS["description"] * centred(unit_length(model.encode(abouts)), 10)
-        weight += WEIGHTS["description"] * np.array(list(map(bool, abouts)))
-    return weighed(unit_length(meaning), weight), weighed(
-        sketch(map(_trigrams, headers), "spelling"), WEIGHTS["spelling"]
-    )
+def _dimension(schema: Schema) -> dict[str, float]:
+    unit = parse_unit(schema.unit) if schema.unit else None
+    return {dimension(unit): 1.0} if unit else {}
+
+
+def _sentence(schema: Schema) -> str:
+    about = ", ".join(filter(None, (schema.description, schema.unit)))
+    return f"{schema.header}: {about}".removeprefix(": ") if schema.description else ""
+
+
+def _meaning(texts: Sequence[str], model: SentenceEncoder) -> Floats:
+    return centred(unit_length(model.encode(texts)), 10)
+
+
+def _schema_views(schemas: Sequence[Schema], model: SentenceEncoder) -> tuple[Floats, Floats]:
+    """Return the meaning of headers and descriptions, in one space so that either matches the other, and sketches."""
+    texts = {"header": [schema.header for schema in schemas], "description": list(map(_sentence, schemas))}
+    header, description = (WEIGHTS[view] * _meaning(texts[view], model) for view in texts)
+    weight = np.linalg.norm(header, axis=1) + np.linalg.norm(description, axis=1)
+    sketches = weighed(sketch(map(_trigrams, schemas), "spelling"), WEIGHTS["spelling"])
+    sketches += weighed(sketch(map(_dimension, schemas), "unit"), WEIGHTS["unit"])
+    return weighed(unit_length(header + description), weight), sketches
 
 
 def _value_views(summaries: Sequence[Summary], model: SentenceEncoder) -> tuple[Floats, Floats]:
     """Return the meaning of values, and the sum of their sketches. Each counts as far as it applies to the column."""
-    meaning = centred(unit_length(model.encode([s.text for s in summaries])), 10)
+    meaning = _meaning([s.text for s in summaries], model)
     sketches = weighed(sketch((s.tokens for s in summaries), "overlap"), WEIGHTS["overlap"])
     sketches += weighed(centred(sketch((s.formats for s in summaries), "format"), 30), WEIGHTS["format"])
     sizes = centred(sketch((s.sizes for s in summaries), "size"), 30)
     sketches += weighed(sizes, [WEIGHTS["size"] * s.quantity_share for s in summaries])
-    return weighed(meaning, [WEIGHTS["meaning"] * s.word_share for s in summaries]), sketches
+    return (
+        weighed(meaning, [WEIGHTS["meaning"] * s.word_share for s in summaries]),
+        weighed(sketches, [s.telling for s in summaries]),
+    )
 
 
 def fit(options: Domain, items: Items, context: Context) -> Fitted:
@@ -95,7 +118,7 @@ def fit(options: Domain, items: Items, context: Context) -> Fitted:
         summarise(() if items.evidence == "schema" else chain.from_iterable(column.values for column in pool))
         for pool in context.progress(pools, "Reading columns")
     ]
-    headers, spelling = _header_views([_schema(pool[0], items.evidence) for pool in pools], model)
+    headers, spelling = _schema_views([_schema(pool[0], items.evidence) for pool in pools], model)
     values, sketches = _value_views(summaries, model)
     sketches += weighed(spelling, options.header_weight)
     vectors = joined([weighed(headers, options.header_weight), values, sketches], len(items))

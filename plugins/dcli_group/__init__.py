@@ -24,7 +24,10 @@ def group(
     links: Iterable[Link] | None = None,
     **run: Unpack[RunOptions],
 ) -> Assignments:
-    """Find the tables that are about the same kind of thing. Each item's ``label`` fact names its cluster."""
+    """Find the tables that are about the same kind of thing.
+
+    ``facts["label"]`` of the result names each item's cluster.
+    """
     return follow(dcli.load(inputs, unit="tables"), embedder, algo, labeller, k, links, **run)
 
 

@@ -24,7 +24,10 @@ def match(
     links: Iterable[Link] | None = None,
     **run: Unpack[RunOptions],
 ) -> Assignments:
-    """Find the columns that hold the same thing, in any number of tables. Each item's ``label`` fact names its cluster."""
+    """Find the columns that hold the same thing, in any number of tables.
+
+    ``facts["label"]`` of the result names each item's cluster.
+    """
     return follow(dcli.load(inputs, unit="columns"), embedder, algo, labeller, k, links, **run)
 
 

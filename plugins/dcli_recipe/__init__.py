@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any, Literal, Unpack
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING, Any, Literal, TypeVar, Unpack
 
 import click
 
@@ -14,6 +14,8 @@ from dcli.cli import Command, Plugins, command, inputs_argument, k_option, links
 if TYPE_CHECKING:
     from dcli import Assignments, Clusterer, Embedder, Items, Labeller, ReadOptions, RunOptions
     from dcli.links import Link
+
+F = TypeVar("F", bound=Callable[..., Any])
 
 
 def follow(
@@ -41,7 +43,7 @@ def follow(
 def recipe_command(name: str, unit: Literal["columns", "tables"], summary: str, example: str) -> Command:
     """Build the command that follows the recipe for one unit."""
 
-    def choice(flag: str, parameter: str, default: str, text: str) -> Any:
+    def choice(flag: str, parameter: str, default: str, text: str) -> Callable[[F], F]:
         return click.option(flag, parameter, default=default, show_default=True, metavar="NAME", help=text)
 
     @inputs_argument
