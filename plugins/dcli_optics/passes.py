@@ -65,8 +65,12 @@ def _pass(options: Optics, vectors: Floats, context: Context) -> Ints:
     labels: Ints = cluster_optics_xi(
         reachability=reach, predecessor=before, ordering=order, min_samples=options.min_points, xi=options.xi
     )[0]
-    # With nothing steep inside it, the whole order counts as one cluster. That holds only if its points are
-    # nearer to each other than to the origin; otherwise any three leftovers would be joined.
-    if (labels == 0).all() and reach[order[1:]].max() >= np.linalg.norm(vectors, axis=1).min():
-        labels[:] = -1
+    # The order's two ends count as infinitely steep, so its last point may trail a cluster that it is far from, and
+    # any three leftovers would make one. A member must be nearer than the step that led into its cluster, and for
+    # the first cluster nearer than the typical point is to the origin.
+    reach[order[0]] = np.median(np.linalg.norm(vectors, axis=1))
+    for label in range(labels.max() + 1):
+        members = order[labels[order] == label]
+        far = members[1:][reach[members[1:]] >= reach[members[0]]]
+        labels[far if len(members) - len(far) >= options.min_points else members] = -1
     return labels

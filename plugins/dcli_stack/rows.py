@@ -43,13 +43,17 @@ def stacked(
                 if not part.columns.keys() <= place.keys():
                     raise InputError(f"{table.sample.name} changed while it was being read", hint="run this again")
                 filled = dict(zip(OURS, _ours(table, part, start, several), strict=True))
+                types = {}
                 for header, cells in part.columns.items():
                     column, field = place[header]
                     filled[field.name] = rewrite(cells, column, layout.units[column.id], field)
+                    if header in part.typed and not field.rewrite:
+                        types[field.name] = part.typed[header]
+                whole = Table("stacked", filled, types)
                 for first in range(0, len(part), step):
-                    blank, empty = [""] * min(step, len(part) - first), False
-                    some = {name: cells[first : first + step] for name, cells in filled.items()}
-                    yield Table("stacked", dict.fromkeys(names, blank) | some)
+                    some = whole if len(part) <= step else whole.take(range(first, min(first + step, len(part))))
+                    yield Table(some.name, dict.fromkeys(names, [""] * len(some)) | some.columns, some.typed)
+                    empty = False
                 start += len(part)
     if empty:
         yield Table("stacked", {name: [] for name in names})

@@ -70,6 +70,7 @@ def unit_of(column: Column) -> Unit | None:
         return stated if column.unit else None
     marks = Counter(quantity.unit for quantity in found if quantity.unit)
     bare = sum(quantity.unit is None and quantity.number != "0" for quantity in found)
-    if (stated and (bare or stated.expression)) or marks.total() <= bare or (bare and len(marks) > 1):
+    if (stated and (bare or stated.expression)) or marks.total() <= bare:
         return stated
-    return min(marks, key=lambda unit: (-marks[unit], unit.symbol))
+    usual = min(marks, key=lambda unit: (-marks[unit], unit.symbol))
+    return None if bare and (len(marks) > 1 or len(usual.symbol) == 1) else usual  # 5m beside 200 may be millions.

@@ -11,6 +11,7 @@ from dcli_units.units import Unit, known_unit
 
 _BRACKETS = re.compile(r"[(\[]\s*(?:in\s+)?([^()\[\]]{1,40})[)\]]")
 _TOKEN = re.compile(r"°?[^\W_]+\$?|[/%$€£¥₹℃℉]")
+_RATIO = re.compile(r"[^\W\d_]{1,6}/\w{1,8}")
 _LONGEST = 4
 
 
@@ -19,11 +20,15 @@ def _tokens(header: str) -> list[str]:
     return [part for t in _TOKEN.findall(header) for part in ([t] if known_unit(t) else header_text(t).split())]
 
 
+def _is_unit(word: str) -> bool:
+    return word not in ("in", "min") and known_unit(word, any_case=True) is not None
+
+
 @lru_cache(maxsize=2**16)
 def split_header(header: str) -> tuple[str, Unit | None]:
     """Return what is left of a header without the unit that it names, and that unit."""
     for bracket in reversed(list(_BRACKETS.finditer(header))):
-        if unit := known_unit(bracket[1]):
+        if unit := known_unit(bracket[1]) or (Unit(bracket[1]) if _RATIO.fullmatch(bracket[1]) else None):
             return f"{header[: bracket.start()]} {header[bracket.end() :]}".strip(" _"), unit
     tokens = _tokens(header)
     lower = [token.lower() for token in tokens]
@@ -35,6 +40,10 @@ def split_header(header: str) -> tuple[str, Unit | None]:
                 continue
             doubtful = all(word in DOUBTFUL or (len(word) == 1 and word.isalpha()) for word in lower[start:end])
             if not doubtful or (end == len(tokens) and unit.cues.intersection(lower[:start])):
+                first = start - (start > 0 and _is_unit(lower[start - 1]) and len("".join(lower[:start])) > 1)
+                last = end + (end < len(tokens) and _is_unit(lower[end]))
+                if (first, last) != (start, end):  # kg_m3 is a ratio or a product, and neither kg nor m3.
+                    start, end, unit = first, last, Unit("_".join(lower[first:last]))
                 start -= lower[start - 1 : start] == ["in"]
                 return " ".join(tokens[:start] + tokens[end:]), unit
     return header, None

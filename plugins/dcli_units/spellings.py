@@ -63,6 +63,7 @@ PHYSICAL: dict[str, dict[str, str]] = {
         "joule": "J joules",
         "kilojoule": "kJ",
         "kilocalorie": "kcal",
+        "BTU": "BTU",
         "watt_hour": "Wh",
         "kilowatt_hour": "kWh",
         "megawatt_hour": "MWh",
@@ -71,7 +72,16 @@ PHYSICAL: dict[str, dict[str, str]] = {
     "speed velocity": {"km/hour": "km/h kmh kph kmph", "mile/hour": "mph", "knot": "knots kn kt"},
     "economy mileage": {"km/liter": "km/l kmpl", "mile/gallon": "mpg", "centiliter/km": "l/100km"},
     "temperature temp": {"degC": "°C ℃ degC celsius C", "degF": "°F ℉ degF fahrenheit F", "kelvin": "kelvin"},
-    "pressure": {"pascal": "Pa", "hectopascal": "hPa mbar", "kilopascal": "kPa", "bar": "bar", "psi": "psi"},
+    "pressure": {
+        "pascal": "Pa",
+        "hectopascal": "hPa mbar",
+        "kilopascal": "kPa",
+        "megapascal": "MPa",
+        "bar": "bar",
+        "psi": "psi",
+        "mmHg": "mmHg",
+        "atm": "atm",
+    },
     "force thrust": {"newton": "N", "kilonewton": "kN", "force_pound": "lbf"},
     "torque": {"newton*meter": "Nm", "force_pound*foot": "lbft ftlb"},
     "frequency clock": {"hertz": "Hz", "kilohertz": "kHz", "megahertz": "MHz", "gigahertz": "GHz", "rpm": "rpm"},
@@ -88,6 +98,9 @@ PHYSICAL: dict[str, dict[str, str]] = {
         "mebibyte": "MiB",
         "gibibyte": "GiB",
     },
+    "bandwidth bitrate": {"kilobit/second": "kbps", "megabit/second": "Mbps", "gigabit/second": "Gbps"},
+    "substance": {"mole": "mol", "millimole": "mmol", "micromole": "µmol μmol umol", "nanomole": "nmol"},
+    "resistance": {"ohm": "ohm ohms Ω", "kiloohm": "kohm kΩ"},
     "angle": {"degree": "deg ° degree degrees", "radian": "rad radians"},
     "share rate": {"percent": "% pct percent", "ppm": "ppm"},
 }
@@ -95,9 +108,12 @@ REGIONAL = frozenset({"ton", "gallon", "mile/gallon", "US_fluid_ounce"})
 """Units whose size depends on the country. They have a dimension, but are never converted."""
 
 MONEY_WORDS = "price cost amount total fee salary revenue value preis prix precio"
+_CODES = (
+    "AED ARS BDT BGN BHD BYN CHF CLP COP CRC CZK DKK DZD EGP ETB GHS HKD HRK HUF IDR IQD IRR ISK JOD KES KWD KZT LKR "
+    "MXN MYR NGN NOK NPR NZD OMR PHP PKR QAR RON RSD SAR SEK SGD THB TND TWD TZS UAH UGX UYU VND XAF XOF ZAR"
+)
 CURRENCIES = {
-    **dict.fromkeys(("AED", "ARS", "CHF", "CLP", "COP", "CZK", "DKK", "EGP", "HKD", "HUF", "IDR", "MXN", "MYR"), ""),
-    **dict.fromkeys(("NGN", "NOK", "NZD", "PHP", "RON", "SAR", "SEK", "SGD", "THB", "TWD", "UAH", "VND", "ZAR"), ""),
+    **dict.fromkeys(_CODES.split(), ""),
     "AUD": "A$ AU$",
     "BRL": "R$",
     "CAD": "C$ CA$",
@@ -120,7 +136,7 @@ SCALES = {"cent": 0.01, "thousand": 1e3, "lakh": 1e5, "million": 1e6, "crore": 1
 
 _ALSO_WORDS = (
     "in mi ft nm um ug st gr cl dl ha ns ms hr yr ps kn kt pa mv ma ah gb tb mw qm cid min sec day week month year "
-    "hour minute second meter yards ton bar rad deg degree amp pound pounds stone cad cop php ron rub sar try"
+    "hour minute second meter yards ton bar rad deg degree amp pound pounds stone atm cad cop crc irr php ron rub sar try"
 )
 DOUBTFUL = frozenset(_ALSO_WORDS.split())
 """Spellings that mean other things too. Like single letters, they count in a header that announces their dimension."""
