@@ -13,6 +13,7 @@ from dcli.clustering import as_vectors
 from dcli.context import Context, RunOptions
 from dcli.data import Assignments, Floats, Trial, Vectors
 from dcli.errors import InputError, UsageError
+from dcli.ids import spelt_as
 from dcli.protocols import Evaluator
 from dcli.sources import Input, read_table
 
@@ -31,23 +32,26 @@ def read_truth(location: Input) -> dict[str, str]:
     return truth
 
 
-def labelled_ids(truth: Mapping[str, str] | Input, ids: Sequence[str]) -> tuple[Mapping[str, str], list[int]]:
-    """Return the true labels and the positions of the ids that have one. There must be some."""
+def true_labels(
+    truth: Mapping[str, str] | Input, ids: Sequence[str], sources: Sequence[str | None] | None = None
+) -> tuple[dict[str, str], int]:
+    """Return the labels of those ids that have one, and how many of the truth's ids are not among them."""
     known = truth if isinstance(truth, Mapping) else read_truth(truth)
-    scored = [i for i, id_ in enumerate(ids) if id_ in known]
-    if not scored:
+    spellings = zip(ids, spelt_as(known, ids, sources), strict=True)
+    labels = {id_: str(known[spelt]) for id_, spelt in spellings if spelt in known}
+    if not labels:
         seen = f"the truth has ids like {next(iter(known))!r}, the input like {ids[0]!r}; " if known and ids else ""
         raise InputError("the truth labels none of the input's ids", hint=f"{seen}check --id and --unit")
-    return known, scored
+    return labels, len(known) - len(labels)
 
 
-def aligned(vectors: Vectors, ids: list[str]) -> Floats:
+def aligned(vectors: Vectors, ids: list[str], sources: Sequence[str | None] | None = None) -> Floats:
     """Return the vectors of these ids. Those of a bare array, which are only numbered, are taken in order."""
     array = as_vectors(vectors).array
     numbers = list(map(str, range(len(ids))))
     if vectors.ids == ids or (vectors.unit is None and vectors.ids == numbers and set(ids).isdisjoint(numbers)):
         return array
-    return array[positions(ids, vectors.ids, "vectors")]
+    return array[positions(spelt_as(set(vectors.ids), ids, sources), vectors.ids, "vectors")]
 
 
 def evaluate(
@@ -64,13 +68,14 @@ def evaluate(
     ``unassigned`` counts the ids in the truth that have no assignment.
     """
     context = Context(**run)
-    ids, labels = assignments.ids, assignments.facts.get("label")
-    array = None if vectors is None else aligned(vectors, ids)
+    ids, labels, sources = assignments.ids, assignments.facts.get("label"), assignments.facts.get("source")
+    array = None if vectors is None else aligned(vectors, ids, sources)
     whole = labelled = Trial(renumber(assignments.clusters), vectors=array, labels=labels)
     coverage: dict[str, float | None] = {}
     if truth is not None:
-        known, scored = labelled_ids(truth, ids)
-        names = [str(known[ids[i]]) for i in scored]
+        known, unassigned = true_labels(truth, ids, sources)
+        scored = [i for i, id_ in enumerate(ids) if id_ in known]
+        names = [known[ids[i]] for i in scored]
         labelled = Trial(
             renumber(whole.clusters[np.array(scored)]),
             codes(names),
@@ -82,7 +87,7 @@ def evaluate(
             "true_clusters": len(labelled.truth_names),
             "scored": len(scored),
             "coverage": len(scored) / len(ids),
-            "unassigned": len(known) - len(scored),
+            "unassigned": unassigned,
         }
 
     scores: dict[str, float | None] = {}

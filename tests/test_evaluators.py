@@ -107,3 +107,8 @@ def test_a_bare_array_is_taken_in_order():
     np.save("bare.npy", np.array([[0, 1], [0, 1], [1, 0], [1, 0]], np.float32))
     named = dcli.Assignments(list("abcd"), np.array([0, 0, 1, 1]))
     assert dcli.evaluate(named, vectors=dcli.read_vectors("bare.npy"))["silhouette"] == 1
+
+
+def test_the_truth_may_prefix_ids_with_their_source():
+    write_csv("found.csv", ["source", "id", "name", "cluster"], [["a", "1", "x", 0], ["b", "2", "x", 0]])
+    assert dcli.evaluate(dcli.read_assignments("found.csv"), {"a:1": "x", "b:2": "x"})["true_pairs"] == 1

@@ -8,7 +8,8 @@ from typing import Unpack
 import numpy as np
 
 import dcli
-from dcli import Context, InputError, Inputs, Ints, Reading, ReadOptions, Rows, Source, Table
+from dcli import Context, InputError, Inputs, Ints, Reading, ReadOptions, Rows, Table
+from dcli.ids import guessed_id
 from dcli.sources import expand, read_tables
 
 
@@ -24,9 +25,9 @@ class Clustered:
     source_column: str | None
 
 
-def read_clustered(inputs: Inputs | Source, context: Context, **options: Unpack[ReadOptions]) -> Clustered:
+def read_clustered(inputs: Inputs, context: Context, **options: Unpack[ReadOptions]) -> Clustered:
     """Read one table with a ``cluster`` column. Its rows get the ids that ``dedupe`` knew them by."""
-    table, *others = read_tables([inputs] if isinstance(inputs, Source) else expand(inputs), Reading(**options))
+    table, *others = read_tables(expand(inputs), Reading(**options))
     if others:
         raise InputError("the input holds several tables", hint="give one output of `dcli dedupe`")
     if "cluster" not in table.columns:
@@ -34,7 +35,7 @@ def read_clustered(inputs: Inputs | Source, context: Context, **options: Unpack[
     id_column = table.require(name) if (name := options.get("id")) else table.named("id")
     source_column = table.require(name) if (name := options.get("source")) else _source_column(table, id_column)
     options["source"] = source_column
-    if id_column is None and (guess := _guessed_id(table)):
+    if id_column is None and (guess := guessed_id(table)):
         context.note(f"taking {guess!r} as the id column; name another with --id")
         options["id"] = guess
     rows = dcli.load(table, **options)
@@ -52,14 +53,6 @@ def _source_column(table: Table, id_column: str | None) -> str | None:
     headers = list(table.columns)
     repeats = id_column is not None and len(set(table.columns[id_column])) < len(table)
     return "source" if repeats or headers[0] == "source" or headers[:2] == ["id", "source"] else None
-
-
-def _guessed_id(table: Table) -> str | None:
-    """``dedupe`` leaves out ``id`` only when it was given ``--id``, so one of the columns of its output is the id."""
-    headers = list(table.columns)
-    if headers[-2:] != ["cluster", "score"] or len(headers) < 4:
-        return None
-    return next((h for h in headers[:-2] if len(set(table.columns[h]) - {""}) == len(table)), None)
 
 
 def _numbers(table: Table) -> Ints:

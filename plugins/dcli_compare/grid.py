@@ -54,13 +54,13 @@ def compare(
 
     Give a mapping to name the plugins yourself, as when comparing two settings of one.
     """
-    from dcli.evaluation import labelled_ids
+    from dcli.evaluation import true_labels
 
     if seeds < 1:
         raise UsageError(f"--seeds must be at least 1, not {seeds}")
     context = dcli.Context(**run)
     items = dcli.load(items)
-    known = None if truth is None else labelled_ids(truth, items.ids)[0]  # A wrong file is refused before any work.
+    known = None if truth is None else true_labels(truth, items.ids, items.facts().get("source"))[0]
     cells = []
     for name, embedder in _named(embedders):
         blank = [(Cell(name, algo), clusterer) for algo, clusterer in _named(algos)]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Unpack
+from typing import TYPE_CHECKING, Any, Unpack
 
 import click
 
@@ -13,7 +13,7 @@ from dcli import UsageError, hookimpl
 from dcli.cli import command, inputs_argument, output_option
 
 if TYPE_CHECKING:
-    from dcli import Inputs, ReadOptions, RunOptions, Table
+    from dcli import Inputs, ReadOptions, RunOptions
 
 __all__ = ["merge"]
 
@@ -25,17 +25,19 @@ def merge(
     default: str = "commonest",
     reading: ReadOptions | None = None,
     **run: Unpack[RunOptions],
-) -> Table:
+) -> Any:
     """Turn the output of ``dedupe`` into one record a cluster, with the ids of its members.
 
     ``rules`` maps a column to ``commonest``, ``longest``, ``newest:COLUMN`` or ``source:FIRST,SECOND``, and the
-    other columns follow ``default``. ``reading`` holds the input flags.
+    other columns follow ``default``. ``reading`` holds the input flags. The result is a `Table`, or a frame
+    if the input was one.
     """
+    from dcli.frames import like
     from dcli_clustered import read_clustered
     from dcli_merge.records import best_records
 
     context = dcli.Context(**run)
-    return best_records(read_clustered(inputs, context, **reading or {}), rules or {}, default, context)
+    return like(inputs, best_records(read_clustered(inputs, context, **reading or {}), rules or {}, default, context))
 
 
 @command(

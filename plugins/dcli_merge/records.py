@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
-from dcli import Context, Table
+from dcli import Context, Table, typed
 from dcli_clustered import Clustered, members_by_cluster
 from dcli_merge.rules import parse_rule
 from dcli_values import canonical, is_blank
@@ -24,7 +24,7 @@ def best_records(data: Clustered, rules: Mapping[str, str], default: str, contex
             winners = list(_winners(cells, parsed[chosen.get(header, default)](cells), members.values()))
             records.columns[header] = [cells[i] for i in winners]
             if header in table.typed:
-                records.typed[header] = _take(table.typed[header], winners)
+                records.typed[header] = typed.take(table.typed[header], winners)
     ids, sources = data.rows.ids, data.rows.sources
     last: dict[str, Sequence[Any]] = {
         "member_count": [len(group) for group in members.values()],
@@ -62,10 +62,6 @@ def _winners(cells: list[str], ranks: Sequence[float], groups: Iterable[list[int
             )
             for i in group
         )[-1]
-
-
-def _take(values: Any, positions: list[int]) -> Any:
-    return [values[i] for i in positions] if isinstance(values, list) else values.take(positions)
 
 
 def _listed(texts: Iterable[str]) -> str:

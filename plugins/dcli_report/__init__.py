@@ -50,7 +50,7 @@ def report(
     chooses={"embedder": "embedder"},
 )
 @click.argument("file", default="-", type=click.Path(dir_okay=False, allow_dash=True))
-@click.option("--items", "inputs_of_file", multiple=True, type=click.Path(), help="The input behind assignments.")
+@click.option("--items", "item_paths", multiple=True, type=click.Path(), help="The input behind assignments.")
 @click.option("--vectors", type=click.Path(dir_okay=False), help="Vectors to compare and draw the items by.")
 @click.option("--with", "embedder", metavar="NAME", help="Embedder that makes such vectors.")
 @click.option("--truth", type=click.Path(dir_okay=False), help="Table of id,label; the errors are listed.")
@@ -58,7 +58,7 @@ def report(
 @output_option
 def report_command(
     file: str,
-    inputs_of_file: tuple[str, ...],
+    item_paths: tuple[str, ...],
     vectors: str | None,
     embedder: str | None,
     truth: str | None,
@@ -69,19 +69,20 @@ def report_command(
     plugins: Plugins,
 ) -> None:
     """Write an HTML page for checking a result: the output of dedupe, or assignments with --items."""
-    from dcli.output import open_output, to_terminal
+    from dcli.output import check_output, open_output, to_terminal
     from dcli_report.inputs import read_result
 
+    check_output(output, [*item_paths, vectors, truth])
     if to_terminal(output):
         raise UsageError("the page is not written to a terminal", hint="add -o report.html")
     if vectors and embedder:
         raise UsageError("--vectors and --with both give the vectors", hint="keep one of them")
     given = dcli.read_vectors(vectors) if vectors else None
     reading["unit"] = reading["unit"] or (given.unit if given else None)
-    assignments, items = read_result(file, inputs_of_file, reading, dcli.Context(**run))
+    assignments, items = read_result(file, item_paths, reading, dcli.Context(**run))
     if embedder:
         given = dcli.embed(items, plugins.embedder(embedder), **run)
-    names = [Path(name).name for name in inputs_of_file or [file] if name != "-"]
+    names = [Path(name).name for name in item_paths or [file] if name != "-"]
     title = ", ".join(names) or f"Clustered {items.unit}"
     page = report(assignments, items, vectors=given, truth=truth, links=links, title=title, **run)
     with open_output(output) as stream:

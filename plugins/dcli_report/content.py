@@ -12,7 +12,8 @@ import numpy as np
 import dcli
 from dcli import Assignments, Columns, Context, InputError, Ints, Items, Rows, RunOptions, Tables, Vectors
 from dcli.arrays import positions, renumber
-from dcli.evaluation import aligned, labelled_ids
+from dcli.evaluation import aligned, true_labels
+from dcli.ids import spelt_as
 from dcli.links import Link, locate
 from dcli.sources import Input
 from dcli_clustered import members_by_cluster
@@ -37,14 +38,18 @@ def content(
     if not ids:
         raise InputError(f"there are no {items.unit} to report on")
     if items.ids != ids:
-        items = items.take(positions(ids, items.ids, "items"))
-    known = None if truth is None else labelled_ids(truth, ids)[0]
-    answered = locate(links, ids, items.facts().get("source"))
+        items = items.take(
+            positions(spelt_as(set(items.ids), ids, assignments.facts.get("source")), items.ids, "items")
+        )
+        ids = items.ids
+    sources = items.facts().get("source")
+    known = None if truth is None else true_labels(truth, ids, sources)[0]
+    answered = locate(links, ids, sources)
     clusters = renumber(assignments.clusters)
     groups = list(members_by_cluster(clusters).values())
     if vectors is None and items.unit != "rows":
         vectors = dcli.embed(items, **run)
-    array = None if vectors is None else aligned(vectors, ids)
+    array = None if vectors is None else aligned(vectors, ids, sources)
     scoring = score_fields(items, links, **run) if array is None else score_vectors(array, clusters, context)
     names = assignments.facts.get("label")
     evaluators = ["sizes", *(("ari", "pairs") if known else ())]
@@ -55,7 +60,7 @@ def content(
         "clusters": clusters.tolist(),
         "numbers": [str(assignments.clusters[group[0]]) for group in groups],
         "names": names and [names[group[0]] for group in groups],
-        "summary": dcli.evaluate(assignments, known, evaluators=evaluators, **run),
+        "summary": dcli.evaluate(Assignments(ids, clusters), known, evaluators=evaluators, **run),
         "sizes": figures.size_histogram(np.bincount(clusters)),
         "scores": figures.score_histogram(scoring, clusters),
         "map": None if array is None else figures.item_map(array, groups, context.seed),

@@ -9,7 +9,7 @@ import dcli
 from dcli import Assignments, Context, Items, ReadOptions, Source, UsageError
 from dcli.items import Unit
 from dcli.sources import expand
-from dcli.streams import jsonl
+from dcli.streams.items import first_record
 from dcli_clustered import read_clustered
 
 _ASSIGNMENT_KEYS = {"id", "cluster", "score", "table", "name", "label"}
@@ -30,11 +30,8 @@ def read_result(file: str, inputs: Sequence[str], reading: ReadOptions, context:
 
 def _holds_assignments(source: Source) -> bool:
     """Tell assignments from rows that ``dedupe`` wrote as JSON lines."""
-    if not source.head().startswith(b"{"):
-        return False
-    with source.open() as stream:
-        keys = next(iter(jsonl.read(stream, source.label)))[1].keys()
-    return keys <= _ASSIGNMENT_KEYS and ("table" in keys or "name" not in keys)
+    keys = (first_record(source) or {}).keys()
+    return {"id", "cluster"} <= keys <= _ASSIGNMENT_KEYS and ("table" in keys or "name" not in keys)
 
 
 def _unit(assignments: Assignments, inputs: Sequence[str]) -> Unit | None:
