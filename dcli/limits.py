@@ -9,6 +9,8 @@ CELL = 2**24
 LINE = 2**26
 """Characters in a line of a text file."""
 COLUMNS = 100_000
+SHEET = 2**24
+"""Cells in the rectangle of a sheet, unless its file is large enough to hold more."""
 DEPTH = 100
 """Objects and lists within one another, in JSON."""
 GROWTH = 200

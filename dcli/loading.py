@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
@@ -103,6 +104,9 @@ def _alike(source: Source | Table, reading: Reading) -> list[Table]:
             f"{source.label} holds tables with different columns: {names}",
             hint="choose one with --sheet, or with --table in a database; `dcli stack` joins them",
         )
+    for table in filter(len, tables):
+        if next(iter(table.columns.values()))[-1].strip(" :").lower() in ("total", "totals", "grand total", "sum"):
+            print(f"{table.name} ends in a row of totals, which is kept as a row like any other", file=sys.stderr)
     return tables
 
 

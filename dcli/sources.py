@@ -20,7 +20,7 @@ from dcli.protocols import Loader
 from dcli.reading import Reading
 from dcli.tables import Table, concatenate, distinct_names
 
-Input: TypeAlias = "str | os.PathLike[str] | Table | frames.Frame"
+Input: TypeAlias = "str | os.PathLike[str] | Source | Table | frames.Frame"
 Inputs: TypeAlias = "Input | Sequence[Input] | Mapping[str, Input]"
 
 
@@ -102,9 +102,14 @@ class Source:
             return stream.read()
 
 
+def is_readme(name: str) -> bool:
+    """Say whether a file or a sheet is named as a note about the tables beside it."""
+    return name.lower().startswith(("readme", "read me", "read_me"))
+
+
 def _is_clutter(name: str) -> bool:
     """Say whether a name in a folder is hidden, a lock file or a README."""
-    return name.startswith((".", "~$", "__MACOSX")) or name.lower().startswith(("readme", "thumbs.db"))
+    return name.startswith((".", "~$", "__MACOSX", "Thumbs.db")) or is_readme(name)
 
 
 def _walk(folder: Path, above: tuple[Path, ...] = ()) -> Iterator[Path]:
@@ -130,7 +135,7 @@ def _folder(folder: Path) -> list[Source]:
 
 
 def _behind(one: Any) -> Sequence[Source | Table]:
-    if isinstance(one, Table):
+    if isinstance(one, Table | Source):
         return [one]
     if frames.is_frame(one):
         return [frames.from_frame(one)]

@@ -173,6 +173,11 @@ def test_those_flags_work():
         read(CLEAN, encoding="zlib")
 
 
+def test_a_row_of_totals_is_kept_and_named(capsys):
+    Path("t.csv").write_text(CLEAN + "Total,,19.5\n")
+    assert len(dcli.load("t.csv")) == 4 and "row of totals" in capsys.readouterr().err
+
+
 def test_years_may_be_headers():
     Path("t.csv").write_text("country,2019,2020\nChad,1,2\nPeru,3,4\n")
     assert len(dcli.load("t.csv")) == 2

@@ -14,6 +14,8 @@ import pyarrow.parquet as pq
 import pytest
 import xlsxwriter
 from helpers import sh, write_csv
+from odf import table as odf
+from odf.opendocument import OpenDocumentSpreadsheet
 
 import dcli
 from dcli import InputError, Table, UsageError, compression, limits
@@ -123,6 +125,14 @@ def stray_cell(path):
         sheet.write(999_999, 90, "b")
 
 
+def repeated_cell(path):
+    book, sheet, row = OpenDocumentSpreadsheet(), odf.Table(name="t"), odf.TableRow(numberrowsrepeated=9000)
+    row.addElement(odf.TableCell(numbercolumnsrepeated=9000, valuetype="float", value=1))
+    sheet.addElement(row)
+    book.spreadsheet.addElement(sheet)
+    book.save(path)
+
+
 def endless_nulls(path):
     pq.write_table(pa.table({"a": pa.nulls(40_000_000)}), path)
 
@@ -140,7 +150,8 @@ def endless_nulls(path):
         (gzip_bomb, "t.csv.gz", "unpacks to more than"),
         (zstd_bomb, "t.csv.zst", "unpacks to more than"),
         (zip_bomb, "t.xlsx", "unpacks to more than"),
-        (stray_cell, "t.xlsx", "nearly empty sheet"),
+        (stray_cell, "t.xlsx", "far more cells"),
+        (repeated_cell, "t.ods", "far more cells"),
         (endless_nulls, "t.parquet", "far more cells"),
     ],
 )

@@ -175,6 +175,7 @@ def test_a_sheet_is_a_table():
         book.active.append(row)
     book.active.append([None, "Bob", None, "#N/A"])
     book.create_sheet("Empty")
+    book.create_sheet("Read me").append(["About this file"])
     book.create_sheet("Notes").append(["note"])
     hidden = book.create_sheet("Hidden")
     hidden.append(["secret"])

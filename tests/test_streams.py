@@ -139,3 +139,11 @@ def test_an_empty_stream_is_an_error_and_whole_lines_may_be_filtered():
     write_csv("t.csv", ["name"], [[f"person {number}"] for number in range(9000)])
     result = sh("dcli load t.csv | head -3 | dcli load")
     assert len(result.lines) == 3 and not result.err
+
+
+def test_outliers_never_get_the_number_of_a_cluster():
+    """Fuzzing found that the number after the largest wrapped round."""
+    lines = b'{"id": "a", "cluster": %d}\n{"id": "b", "cluster": -1}\n{"id": "c", "cluster": -1}\n'
+    assert dcli.read_assignments(piped(lines % 7)).clusters.tolist() == [7, 8, 9]
+    with pytest.raises(InputError, match="does not hold assignments"):
+        dcli.read_assignments(piped(lines % (2**63 - 1)))

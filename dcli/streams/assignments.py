@@ -88,6 +88,8 @@ def read_assignments(
     except (KeyError, TypeError, ValueError, OverflowError):
         raise _no_assignments(file) from None
     jsonl.require_unique(ids, file.label)
+    if clusters.max(initial=0) > 2**62:  # Outliers need numbers above it.
+        raise _no_assignments(file)
     outliers = np.flatnonzero(clusters < 0)
     clusters[outliers] = clusters.max(initial=-1) + 1 + np.arange(len(outliers))
     stated = [key for key in _FACTS if any(record.get(key) is not None for record in records)]

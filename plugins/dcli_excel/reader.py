@@ -3,46 +3,23 @@
 from __future__ import annotations
 
 import io
-import re
-import zipfile
 from collections.abc import Iterator
-from typing import IO, Any
+from typing import Any
 
 from python_calamine import CalamineSheet, CalamineWorkbook, CellError, SheetTypeEnum, SheetVisibleEnum
 
 from dcli import DcliError, InputError, Reading, Source, Table, limits, typed
 from dcli.errors import suggest
+from dcli.sources import is_readme
+from dcli_excel import extent
 from dcli_grid import LOOKAHEAD, Columns, filled, find_header, settle_header
-
-_addresses = re.compile(rb' r="([A-Z]{1,3})([0-9]{1,9})"[^>/]*>').findall
-"""The addresses of the cells that have content."""
-
-
-def _check_extent(part: IO[bytes], source: Source) -> None:
-    """Read a part to its end, which tests its checksum and size. Refuse a sheet whose cells lie far apart."""
-    rows = columns = 0
-    while block := part.read(2**20):
-        if found := _addresses(block):
-            letters, numbers = zip(*found, strict=True)
-            widest = max(set(letters), key=lambda name: (len(name), name))
-            columns = max(columns, sum((letter - 64) * 26**i for i, letter in enumerate(reversed(widest))))
-            rows = max(rows, *map(int, set(numbers)))
-    if rows * columns * limits.BYTES_A_CELL > max(limits.ALLOWANCE // 2, 8 * source.size * limits.BYTES_A_CELL):
-        raise InputError(
-            f"{source.label} has a nearly empty sheet of {rows:,} rows and {columns:,} columns",
-            hint="delete the stray cells far below or beside the table",
-        )
 
 
 def _open(source: Source) -> CalamineWorkbook:
     local = source.local()
     data = local if isinstance(local, bytes) else local.read_bytes()
     if data.startswith(b"PK"):
-        with zipfile.ZipFile(io.BytesIO(data)) as archive:
-            limits.check_growth(sum(entry.file_size for entry in archive.infolist()), source.size, source.label)
-            for entry in archive.infolist():
-                with archive.open(entry) as part:
-                    _check_extent(part, source)
+        extent.check(data, source)
     return CalamineWorkbook.from_filelike(io.BytesIO(data))
 
 
@@ -74,7 +51,8 @@ def _table(sheet: CalamineSheet, source: Source, reading: Reading, label: str) -
 def _chosen(book: CalamineWorkbook, wanted: str | None, label: str) -> list[str]:
     sheets = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
     if wanted is None:
-        return [sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible]
+        shown = [sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible]
+        return [name for name in shown if not is_readme(name)] or shown
     names = [sheet.name for sheet in sheets]
     known = {str(number): name for number, name in enumerate(names, 1)} | {name.casefold(): name for name in names}
     if wanted.casefold() not in known:

@@ -89,5 +89,7 @@ def _lines(source: Source, reading: Reading) -> Iterator[str]:
 
 def read_lines(source: Source, reading: Reading) -> Iterator[Table]:
     """Yield the table of a file of JSON lines."""
+    if source.head().startswith(b"["):
+        raise InputError(f"{source.label} starts with a list, not an object", hint="read a list with --loader json")
     records = (record for _, record in jsonl.read(_lines(source, reading), source.label, decode))
     return parts(source.name, records, source, reading)
