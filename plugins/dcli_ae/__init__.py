@@ -17,7 +17,8 @@ if TYPE_CHECKING:
 class Ae(Pretraining):
     """An autoencoder, whose latent vectors go to linkage, Birch or k-means."""
 
-    needs: ClassVar = ("vectors", "start")
+    needs: ClassVar = ("vectors", "k")
+    uses: ClassVar = ("sources",)
 
     then: Annotated[Shallow, Option("What clusters the latent vectors.")] = "linkage"
 

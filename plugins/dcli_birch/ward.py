@@ -31,7 +31,7 @@ def ward(points: Floats, k: int) -> Ints:
             break
         kept = alive[(nearest[nearest[alive]] == alive) & (alive < nearest[alive])]
         if not len(kept):  # Ties, or rounding, made a ring.
-            kept = alive[costs[alive].argmin(keepdims=True)]
+            kept = alive[costs[alive].argmin(axis=0, keepdims=True)]
         gone = nearest[kept]
         parents[gone], heights[gone] = kept, costs[kept]
         sizes[kept] += sizes[gone]

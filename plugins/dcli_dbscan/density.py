@@ -37,4 +37,6 @@ def fit(data: Dataset, context: Context, options: Dbscan) -> Clustering:
     labels[border] = labels[indices[border, reached[border].argmax(axis=1)]]
     outliers = int(data.weights[~core & ~reached.any(axis=1)].sum())
     context.note(f"dbscan: radius {radius:.3g}; {outliers} outliers, each a cluster of its own")
+    if (largest := np.bincount(labels).max() / len(data)) > 0.5:
+        context.note(f"dbscan: one cluster holds {largest:.0%} of the distinct items; lower --radius, or try hdbscan")
     return Clustering(labels, details={"radius": radius, "outliers": outliers})

@@ -44,9 +44,9 @@ class Autoencoder(nn.Module):
 
         The other hidden units keep their random inputs, and have no say until training gives them one.
         """
-        count = min(self.narrow.out_features, self.widen.in_features, self.widen.out_features // 2)
-        moments = ((inputs.T * shares) @ inputs).cpu().double().nan_to_num()
-        axes = torch.linalg.eigh(moments).eigenvectors.flip(1)[:, :count].T.to(inputs)
+        count = min(self.narrow.out_features, self.widen.out_features // 2, *inputs.shape)
+        weighted = (inputs * shares.sqrt()[:, None]).cpu()
+        axes = torch.svd_lowrank(weighted, min(count + 16, *inputs.shape), niter=4)[2][:, :count].T.to(inputs)
         latent_axes = torch.eye(count, self.narrow.out_features).to(inputs)
         for into, out, before, after in (
             (self.widen, self.narrow, axes, latent_axes),
@@ -59,7 +59,8 @@ class Autoencoder(nn.Module):
 
 def pretrain(problem: Problem, options: Pretraining, latent: int) -> Autoencoder:
     """Return an autoencoder trained on shuffled batches to reconstruct the inputs."""
-    inputs, shares = problem.inputs, problem.shares
+    weights = problem.weights**options.copies
+    inputs, shares = problem.inputs, problem.tensor(weights / weights.sum())
     network = Autoencoder(inputs.shape[1], options.hidden, latent).to(problem.device)
     if options.init == "pca":
         network.begin_as_pca(inputs, shares)

@@ -31,6 +31,9 @@ class Pretraining(Network):
 
     init: Annotated[Literal["pca", "random"], Option("The autoencoder's first weights.")] = "pca"
     pretrain_epochs: Annotated[int, Option("Epochs of training on reconstruction alone.", at_least=0)] = 10
+    copies: Annotated[
+        float, Option("In pretraining, an item weighs its number of copies to this power.", at_least=0, at_most=1)
+    ] = 0.5
 
 
 @dataclass(frozen=True)

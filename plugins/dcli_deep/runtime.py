@@ -34,7 +34,7 @@ def running(context: Context) -> Iterator[torch.device]:
 
     threads, precision = torch.get_num_threads(), torch.get_float32_matmul_precision()
     cards = range(torch.cuda.device_count()) if device.type == "cuda" else ()
-    with torch.random.fork_rng(cards), torch.enable_grad():  # type: ignore[no-untyped-call]
+    with torch.random.fork_rng(cards), torch.enable_grad():
         (torch if device.type != "cpu" else torch.default_generator).manual_seed(context.seed)
         torch.set_num_threads(context.jobs)
         if device.type == "cpu":  # Sends float32 products to oneDNN, which is twice as fast as MKL on AMD.

@@ -49,11 +49,10 @@ def train(
     return Outcome(labels, best, epoch, kept)
 
 
-def report(name: str, problem: Problem, outcome: Outcome, start: Ints, pretrained: int = 0) -> Clustering:
+def report(name: str, problem: Problem, outcome: Outcome, pretrained: int = 0) -> Clustering:
     """Tell the user what training did, and return its partition."""
-    moved = int(problem.data.weights[outcome.labels != start].sum())
     trained = f"{pretrained} epochs of pretraining and " * bool(pretrained) + f"{outcome.epochs} epochs of"
     kept = f"epoch {outcome.kept_epoch}" if outcome.kept_epoch else "the starting partition"
     problem.context.note(f"{name}: {trained} training on {problem.device}; kept {kept}")
     details = {"pretrain_epochs": pretrained, "epochs": outcome.epochs, "kept_epoch": outcome.kept_epoch}
-    return Clustering(outcome.labels, details=details | {"silhouette": outcome.silhouette, "moved": moved})
+    return Clustering(outcome.labels, details=details | {"silhouette": outcome.silhouette})

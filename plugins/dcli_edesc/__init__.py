@@ -17,7 +17,8 @@ if TYPE_CHECKING:
 class Edesc(SelfTraining):
     """Deep subspace clustering: an autoencoder, and a subspace of its latent space a cluster."""
 
-    needs: ClassVar = ("vectors", "start")
+    needs: ClassVar = ("vectors", "k")
+    uses: ClassVar = ("sources",)
 
     rank: Annotated[
         int | None,

@@ -68,4 +68,4 @@ def fit(problem: Problem, options: Edesc) -> Clustering:
         raise UsageError(f"--rank {rank} is more than --latent {options.latent}", hint="lower one or raise the other")
     network, latent, start = prepare(problem, options, min(problem.k * rank, options.latent))
     model = Subspaces(problem, network, initial_bases(latent, start, problem.data.weights, rank))
-    return report("edesc", problem, self_train(model, start, options), start, options.pretrain_epochs)
+    return report("edesc", problem, self_train(model, start, options), options.pretrain_epochs)

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 class KMeans:
     """K centres, and each item with the nearest."""
 
-    needs: ClassVar = ("vectors", "start")
+    needs: ClassVar = ("vectors", "k")
 
     seeding: Annotated[
         Literal["auto", "kmeans++", "linkage"],

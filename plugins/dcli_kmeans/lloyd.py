@@ -5,12 +5,13 @@ from __future__ import annotations
 import warnings
 from typing import TYPE_CHECKING
 
+import numpy as np
 from sklearn import cluster
 from sklearn.exceptions import ConvergenceWarning
 from threadpoolctl import threadpool_limits
 
 from dcli import Clustering, Context, Dataset
-from dcli_deep.arrays import means, rescaled
+from dcli_deep.arrays import means, rescaled, starting_partition
 
 if TYPE_CHECKING:
     from dcli_kmeans import KMeans
@@ -19,14 +20,15 @@ _SLOW_SEEDING = 10**7  # Items times clusters. kmeans++ reads every item once fo
 
 
 def fit(data: Dataset, context: Context, options: KMeans) -> Clustering:
-    assert context.k is not None and context.start is not None
+    assert context.k is not None
     vectors, seeding = rescaled(data.vectors), options.seeding
     if seeding == "auto":
         seeding = "linkage" if len(data) * context.k > _SLOW_SEEDING else "kmeans++"
     if seeding == "linkage":
-        centres = means(vectors, context.start, data.weights)
+        centres = means(vectors, starting_partition(data, context), data.weights)
         model = cluster.KMeans(len(centres), init=centres, n_init=1, copy_x=False)
     else:
+        vectors = vectors.astype(np.float64)  # Or the seeding converts them again for every centre.
         model = cluster.KMeans(context.k, n_init=options.restarts, random_state=context.seed, copy_x=False)
     with threadpool_limits(context.jobs), warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
         model.fit(vectors, sample_weight=data.weights)

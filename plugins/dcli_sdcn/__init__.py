@@ -17,7 +17,8 @@ if TYPE_CHECKING:
 class Sdcn(SelfTraining):
     """An autoencoder and a graph network over nearest neighbours, trained to agree."""
 
-    needs: ClassVar = ("vectors", "start")
+    needs: ClassVar = ("vectors", "k")
+    uses: ClassVar = ("sources",)
 
     neighbours: Annotated[int, Option("Nearest neighbours of each item in the graph.", at_least=1)] = 10
     or_ae: Annotated[

@@ -66,7 +66,7 @@ def fit(problem: Problem, options: Sdcn) -> Clustering:
     network, latent, start = prepare(problem, options, options.latent)
     model = Structural(problem, network, means(latent, start, problem.data.weights), options.neighbours)
     outcome = self_train(model, start, options)
-    result = report("sdcn", problem, outcome, start, options.pretrain_epochs)
+    result = report("sdcn", problem, outcome, options.pretrain_epochs)
     if options.or_ae is None:
         return result
     rival = start if options.or_ae == options.start != "linkage" else problem.partition(latent, options.or_ae)

@@ -17,8 +17,8 @@ if TYPE_CHECKING:
 class Shgp(Network):
     """Attention over a graph of items, words and values, trained on labels that it propagates itself."""
 
-    needs: ClassVar = ("vectors", "start")
-    uses: ClassVar = ("items",)
+    needs: ClassVar = ("vectors", "k")
+    uses: ClassVar = ("items", "sources")
 
     hidden: Hidden = 256
     neighbours: Annotated[int, Option("Nearest neighbours of each item in the graph.", at_least=1)] = 10

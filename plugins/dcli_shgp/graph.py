@@ -44,6 +44,8 @@ class Graph:
 def tokens_of(items: Items) -> dict[str, list[set[str]]]:
     """Return each item's words and values. A row's words are those of its cells; others' are of their headers."""
     if isinstance(items, Rows):
+        if items.evidence == "schema":
+            return {}
         rows = [[(i, fold(cell)) for i, cell in enumerate(cells) if not is_blank(cell)] for cells in items.cells()]
         return {
             "word": [{word for _, text in row for word in text.split()} for row in rows],

@@ -72,12 +72,11 @@ def fit(problem: Problem, options: Shgp) -> Clustering:
         with torch.no_grad(), problem.fast():
             vectors = problem.per_item(model.eval().network()[0])
         if from_linkage:
-            labels = problem.partition(vectors, "kmeans", seeding="linkage")
-            return keep_sources_apart(labels, problem.start, problem.data.sources)
+            return keep_sources_apart(problem.settle(vectors), problem.start, problem.data.sources)
         return problem.partition(vectors, "kmeans")
 
     start = problem.start if from_linkage else predict()
     outcome = train(problem, start, step, predict, options.epochs, options.patience, options.warm_up)
-    result = report("shgp", problem, outcome, start)
+    result = report("shgp", problem, outcome)
     result.details["nodes"] = {kind: len(features) for kind, features in model.graph.features.items()}
     return result

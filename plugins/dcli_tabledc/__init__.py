@@ -17,7 +17,8 @@ if TYPE_CHECKING:
 class TableDC(SelfTraining):
     """An autoencoder trained with centres under a heavy-tailed Mahalanobis kernel."""
 
-    needs: ClassVar = ("vectors", "start")
+    needs: ClassVar = ("vectors", "k")
+    uses: ClassVar = ("sources",)
 
     epochs: Epochs = 200
 

@@ -42,4 +42,4 @@ class CauchyCentres(Model):
 def fit(problem: Problem, options: TableDC) -> Clustering:
     network, latent, start = prepare(problem, options, options.latent)
     model = CauchyCentres(problem, network, means(latent, start, problem.data.weights))
-    return report("tabledc", problem, self_train(model, start, options), start, options.pretrain_epochs)
+    return report("tabledc", problem, self_train(model, start, options), options.pretrain_epochs)
