@@ -72,7 +72,7 @@ def test_the_papers_labels_and_merge():
 
 def test_the_papers_judgements():
     found = Assignments(list("abcd"), np.arange(4), facts={"label": ["price converted", "weight", "doors", None]})
-    scores = dcli.evaluate(found, dict(a="price", b="address", c="door_count", d="x"), evaluators=["labels"])
+    scores = dcli.evaluate(found, {"a": "price", "b": "address", "c": "door_count", "d": "x"}, evaluators=["labels"])
     assert [scores[f"label_{key}"] for key in ("precision", "recall", "f", "coverage")] == pytest.approx(
         [2 / 3, 2 / 4, 4 / 7, 3 / 4]
     )

@@ -1,8 +1,9 @@
 """`dcli schema`: quality on the cars tables, PROCLAIM by profile block, and a collection of its paper's size."""
 
 import csv
+import json
 import random
-from itertools import product
+from itertools import cycle
 
 PARTS = (
     "pump valve drill casing tubing bit motor rotor shaft bearing seal filter tank pipe hose cable sensor gauge packer "
@@ -42,10 +43,10 @@ def _cells(chance, concept, kind, unit, count):
 
 
 def generate(folder, sources=44_000, rows=10, seed=0):
-    """Write small tables with 8 to 16 columns each: 1,250 concepts, under 5,000 headers. Return the true labels."""
+    """Write small tables with 8 to 16 columns each: 25 properties of 50 parts, under 5,000 headers. Return the true labels."""
     chance, truth = random.Random(seed), {}
     folder.mkdir(parents=True, exist_ok=True)
-    for number, part in zip(range(sources), (part for _, part in product(range(sources), PARTS.split())), strict=False):
+    for number, part in zip(range(sources), cycle(PARTS.split())):
         columns = {}
         for name, other, kind in chance.sample(PROPERTIES, chance.randint(8, 16)):
             units = kind.split() if " " in kind else ["", ""]
@@ -73,6 +74,7 @@ def _cars(bench):
         ("PROCLAIM", f"{described} {published}", "F 0.77 on its own tables"),
         ("PROCLAIM, no descriptions", published, None),
         ("PROCLAIM, headers not pooled", f"{described} {published} --pool never", None),
+        ("PROCLAIM, 2 points", f"{described} {published} --min-points 2", None),
         *((f"PROCLAIM, {blocks}", f"{described} {published} --blocks {blocks}", None) for blocks in BLOCKS),
     ]
     keys = ("ari", "label_precision", "label_recall", "label_f", "label_coverage")
@@ -84,8 +86,6 @@ def _cars(bench):
 
 
 def _collection(bench):
-    import json
-
     import numpy as np
 
     import dcli
@@ -93,12 +93,14 @@ def _collection(bench):
     truth = generate(bench.scratch / "collection")
     headers = {id_.partition(".")[2] for id_ in truth}
     title = f"schema on 44,000 generated sources ({len(truth):,} columns, {len(headers):,} headers)"
-    bench.table(title, "method", "attributes", "ari", "seconds", "MB", "target")
+    bench.table(title, "method", "attributes", "ari by property", "ari by part and property", "seconds", "MB", "target")
     done = bench.measure("dcli schema collection", repeats=1)
     attributes = json.loads(done.output.read_text())["attributes"]
     ids, clusters = zip(*((id_, i) for i, one in enumerate(attributes) for id_ in one["columns"]), strict=True)
-    ari = dcli.evaluate(dcli.Assignments(list(ids), np.array(clusters)), truth, evaluators=["ari"])["ari"]
-    bench.row("default", len(attributes), ari, done.seconds, done.megabytes, "120 s, 2,048 MB")
+    found = dcli.Assignments(list(ids), np.array(clusters))
+    properties = {id_: label.split()[1] for id_, label in truth.items()}
+    aris = (dcli.evaluate(found, labels, evaluators=["ari"])["ari"] for labels in (properties, truth))
+    bench.row("default", len(attributes), *aris, done.seconds, done.megabytes, "120 s, 2,048 MB")
 
 
 def run(bench):

@@ -65,12 +65,13 @@ def _pass(options: Optics, vectors: Floats, context: Context) -> Ints:
     labels: Ints = cluster_optics_xi(
         reachability=reach, predecessor=before, ordering=order, min_samples=options.min_points, xi=options.xi
     )[0]
-    # The order's two ends count as infinitely steep, so its last point may trail a cluster that it is far from, and
-    # any three leftovers would make one. A member must be nearer than the step that led into its cluster, and for
-    # the first cluster nearer than the typical point is to the origin.
+    # The order's two ends count as infinitely steep, so an end point may cling to a cluster that it is far from, and
+    # any three leftovers would make one. So a cluster is cut at each step as long as the one that led into it, which
+    # for the first cluster is taken to be the typical point's distance from the origin.
     reach[order[0]] = np.median(np.linalg.norm(vectors, axis=1))
-    for label in range(labels.max() + 1):
-        members = order[labels[order] == label]
-        far = members[1:][reach[members[1:]] >= reach[members[0]]]
-        labels[far if len(members) - len(far) >= options.min_points else members] = -1
-    return labels
+    kept = np.full(len(labels), -1)
+    for members in np.split(order, 1 + np.flatnonzero(np.diff(labels[order]))):
+        if labels[members[0]] >= 0:
+            for run in np.split(members, 1 + np.flatnonzero(reach[members[1:]] >= reach[members[0]])):
+                kept[run] = run[0] if len(run) >= options.min_points else -1
+    return kept

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import heapq
 import math
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -50,7 +51,7 @@ class Cells:
         return "rare" if self.total < min_values else "unique" if len(self.counts) == 1 else self.kind
 
     def frequent(self, top: int) -> list[str]:
-        return sorted(self.counts, key=lambda cell: (-self.counts[cell], cell))[:top]
+        return heapq.nsmallest(top, self.counts, key=lambda cell: (-self.counts[cell], cell))
 
     def percentiles(self) -> list[float]:
         values = np.repeat(list(self._numbers.values()), [self.counts[cell] for cell in self._numbers])

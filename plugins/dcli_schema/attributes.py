@@ -15,6 +15,7 @@ from dcli_profile.cells import Cells
 from dcli_schema.layout import Names, with_unit, without_unit
 from dcli_schema.measures import Measure, by_unit
 from dcli_schema.model import Attribute
+from dcli_schema.pooling import spread
 from dcli_units import unit_of
 from dcli_values import is_blank
 
@@ -57,7 +58,7 @@ def describe(clusters: Sequence[tuple[str, Sequence[Column]]], context: Context)
         attributes.append(
             Attribute(
                 "",
-                cells.kind,
+                Cells(spread(cells.counts.elements())).kind,
                 stated[0].symbol if len(stated) == 1 else None,
                 [column.id for column in members],
                 {id_: unit.symbol for id_, unit in units.items() if unit},

@@ -1,4 +1,4 @@
-"""What a schema adds to matching: units as evidence, and parting columns that cannot be one attribute."""
+"""Parts the members of a cluster that cannot be one attribute, however alike they look."""
 
 from __future__ import annotations
 
@@ -16,7 +16,6 @@ from dcli_values import is_blank
 _BLOCK = 4000
 """The most members that are compared all with all."""
 _NEVER = 1e12
-_UNIT_WEIGHT = 0.2
 _BODY = 2 / 3
 _FARTHEST = 0.6
 """The mean cosine distance beyond which parts stay apart."""
@@ -28,14 +27,8 @@ def dimensions(columns: Sequence[Column]) -> Ints:
     units = [u if (u := unit_of(c)) and u.expression not in (None, "dimensionless") else None for c in columns]
     known = np.array([unit is not None for unit in units])
     if len(set(units) - {None}) < 2:
-        return known - 1
+        return np.where(known, 0, -1)
     return np.where(known, codes([dimension(unit) if unit else None for unit in units]), -1)
-
-
-def with_dimensions(vectors: Floats, kinds: Ints) -> Floats:
-    """Add the unit block of a profile to vectors."""
-    block = np.equal.outer(kinds, np.unique(kinds[kinds >= 0])).astype(np.float32)
-    return np.hstack([vectors, block * np.float32(_UNIT_WEIGHT**0.5)]) if block.size else vectors
 
 
 def _share_rows(groups: Sequence[Sequence[Column]]) -> NDArray[np.bool_]:

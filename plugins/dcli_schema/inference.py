@@ -17,7 +17,7 @@ from dcli_proclaim import Proclaim
 from dcli_profile import Profile
 from dcli_profile.cells import Cells
 from dcli_schema.attributes import describe
-from dcli_schema.conflicts import dimensions, part, with_dimensions
+from dcli_schema.conflicts import dimensions, part
 from dcli_schema.method import Method
 from dcli_schema.model import Schema
 from dcli_schema.pooling import pooled, pools
@@ -77,8 +77,6 @@ def _assign(items: Columns, method: Method, **run: Unpack[RunOptions]) -> Assign
 
     vectors = dcli.embed(standing, method.embedder, **run)
     kinds = dimensions(standing.columns) if items.evidence == "both" else np.full(len(groups), -1)
-    if vectors.embedder == defaults.EMBEDDERS["columns"]:
-        vectors = replace(vectors, array=with_dimensions(vectors.array, kinds))
     found = dcli.cluster(vectors, method.algo, k=method.k, items=standing, links=links, **run)
     clusters = found.clusters if method.k else part(found.clusters, vectors.array, kinds, groups, _linked(links))
     scores = None if found.scores is None else found.scores[places]

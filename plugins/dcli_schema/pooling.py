@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import re
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cache
 
@@ -56,16 +56,21 @@ def pools(columns: Sequence[Column], by_name_alone: bool) -> list[list[Column]]:
     return found
 
 
+def spread(cells: Iterable[str]) -> list[str]:
+    """Return a few hundred cells at even steps through their sorted order."""
+    ordered = sorted(cells)
+    return ordered[:: len(ordered) // _VALUES + 1]
+
+
 def pooled(members: Sequence[Column]) -> Column:
     """Return one column that stands for all the members, with an even spread of their cells."""
     if len(members) == 1:
         return members[0]
-    cells = sorted(cell for column in members for cell in column.values)
     descriptions = dict.fromkeys(column.description for column in members if column.description)
     return replace(
         members[0],
         table=None,
-        values=cells[:: -(-len(cells) // _VALUES) or 1],
+        values=spread(cell for column in members for cell in column.values),
         description=". ".join(descriptions) or None,
         unit=next((column.unit for column in members if column.unit), None),
     )

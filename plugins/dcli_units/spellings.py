@@ -136,7 +136,8 @@ SCALES = {"cent": 0.01, "thousand": 1e3, "lakh": 1e5, "million": 1e6, "crore": 1
 
 _ALSO_WORDS = (
     "in mi ft nm um ug st gr cl dl ha ns ms hr yr ps kn kt pa mv ma ah gb tb mw qm cid min sec day week month year "
-    "hour minute second meter yards ton bar rad deg degree amp pound pounds stone atm cad cop crc irr php ron rub sar try"
+    "hour minute second meter yards ton bar rad deg degree amp pound pounds stone atm "
+    "cad cop crc irr php ron rub sar try"
 )
 DOUBTFUL = frozenset(_ALSO_WORDS.split())
 """Spellings that mean other things too. Like single letters, they count in a header that announces their dimension."""
