@@ -55,6 +55,12 @@ def test_codes_and_strays_keep_their_spelling():
     assert kind(["1.2.10", "1.3.11"]) == kind(["Unit 12", "Unit 21"]) == kind([]) == kind(["", "-"]) == "text"
 
 
+def test_whole_numbers_show_whether_a_point_groups_thousands():
+    assert canonical(["750", "4.520", "12.100"]) == ["750", "4520", "12100"]
+    assert canonical(["2", "4.520", "12.100"]) == ["2", "4.52", "12.1"]
+    assert canonical(["750", "4.520", "0.125"]) == ["750", "4.52", "0.125"]
+
+
 def test_currencies_stay_apart():
     assert canonical(["$12", "12 €", "€12.00"]) == ["12 $", "12 €", "12 €"]
 

@@ -6,6 +6,7 @@ import math
 import re
 from collections import Counter
 from collections.abc import Iterable
+from itertools import chain
 from unicodedata import normalize
 
 _SIGNS = "$€£¥₹₽₩₺₪%"
@@ -41,6 +42,14 @@ def _spelling(frame: re.Match[str], body: re.Match[str]) -> str:
     return f"-{text}" if text != "0" and any(frame.group(1, 2, 4, 7)) else text
 
 
+def _points_group(bodies: list[str], others: Iterable[str]) -> bool:
+    """Say whether the likes of 1.170 are thousands: the column's bare numbers reach the hundreds, but no further."""
+    wholes = [len(body) - 4 for body in bodies if "." in body]
+    if not wholes or max(wholes) > 2 or any("," in body for body in bodies):
+        return False
+    return max((len(text.lstrip("-")) for text in chain(others, bodies) if "." not in text), default=0) == 3
+
+
 def spellings(texts: Iterable[str]) -> dict[str, str]:
     """Spell those texts that are numbers. The ones that show their decimal mark settle those like 1,234."""
     spelt: dict[str, str] = {}
@@ -66,8 +75,9 @@ def spellings(texts: Iterable[str]) -> dict[str, str]:
             continue
         if sign := frame[3] or frame[8]:
             signs[text] = sign
+    decimal_comma = votes[","] > votes["."] if votes else _points_group([frame[5] for _, frame, *_ in doubtful], spelt)
     for text, frame, point, comma in doubtful:
-        spelt[text] = _spelling(frame, comma if votes[","] > votes["."] else point)
+        spelt[text] = _spelling(frame, comma if decimal_comma else point)
     if len(set(signs.values())) > 1:  # Twelve dollars are not twelve euros.
         spelt.update({text: f"{spelt[text]} {sign}" for text, sign in signs.items()})
     return spelt
