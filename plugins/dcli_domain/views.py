@@ -78,19 +78,14 @@ def _dimension(schema: Schema) -> dict[str, float]:
     return {dimension(unit): 1.0} if unit else {}
 
 
-def _sentence(schema: Schema) -> str:
-    about = ", ".join(filter(None, (schema.description, schema.unit)))
-    return f"{schema.header}: {about}".removeprefix(": ") if schema.description else ""
-
-
 def _meaning(texts: Sequence[str], model: SentenceEncoder) -> Floats:
     return centred(unit_length(model.encode(texts)), 10)
 
 
 def _schema_views(schemas: Sequence[Schema], model: SentenceEncoder) -> tuple[Floats, Floats]:
     """Return the meaning of headers and descriptions, in one space so that either matches the other, and sketches."""
-    texts = {"header": [schema.header for schema in schemas], "description": list(map(_sentence, schemas))}
-    header, description = (WEIGHTS[view] * _meaning(texts[view], model) for view in texts)
+    header = WEIGHTS["header"] * _meaning([schema.header for schema in schemas], model)
+    description = WEIGHTS["description"] * _meaning([schema.description for schema in schemas], model)
     weight = np.linalg.norm(header, axis=1) + np.linalg.norm(description, axis=1)
     sketches = weighed(sketch(map(_trigrams, schemas), "spelling"), WEIGHTS["spelling"])
     sketches += weighed(sketch(map(_dimension, schemas), "unit"), WEIGHTS["unit"])

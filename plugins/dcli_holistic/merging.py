@@ -14,13 +14,26 @@ from dcli_graph.neighbours import nearest
 NEIGHBOURS = 16
 _CANDIDATES = 64
 
+_FEW = 4
+
+
+def _overlap(left: set[int], right: set[int]) -> float:
+    """Say how surely their tables show two clusters to be different things, from 0 to 1.
+
+    It is 1 for two domains that stand side by side in table after table, and for any shared table
+    among few. It is small for one more column of a domain that many other tables vouch for.
+    """
+    shared = len(left & right)
+    if not shared:
+        return 0
+    doubt = (_FEW / (len(left) + len(right) - shared)) ** 2
+    return min(1, max(doubt, shared / math.sqrt(len(left) * len(right))))
+
 
 class Forest:
     """Clusters as they merge. Each is known by one member, its root, which holds its mean vector and its tables.
 
     Two clusters are as similar as their means, less ``penalty`` times the overlap of their tables.
-    That overlap is 1 for two columns of one table, and for two domains that stand side by side in
-    table after table. It is small for one more column of a domain that many other tables vouch for.
     """
 
     def __init__(self, vectors: Floats, tables: Sequence[set[int]], penalty: float) -> None:
@@ -66,8 +79,7 @@ class Forest:
         for other, similarity in zip(others[order].tolist(), products[order].tolist(), strict=True):
             if similarity <= best:
                 break
-            if shared := len(own & self.tables[other]):
-                similarity -= self.penalty * shared / math.sqrt(len(own) * len(self.tables[other]))
+            similarity -= self.penalty * _overlap(own, self.tables[other])
             if similarity > best:
                 best, partner = similarity, other
         return best, partner
