@@ -19,9 +19,9 @@ class Ngram:
     width: Annotated[int, Option("Length of the vectors.", at_least=2, at_most=65536)] = 512
 
     def fit(self, items: Items, context: Context) -> Encoder:
-        from dcli_ngram.tfidf import Tfidf
         from dcli_text import views
         from dcli_text.pooling import ViewEncoder
+        from dcli_text.tfidf import Tfidf
 
         texts = sorted({text for view in views(items) for text in view})
         return ViewEncoder(Tfidf.fit(texts, self.size, self.width, context.seed))

@@ -28,7 +28,7 @@ class Sbert:
         from dcli_sbert.model import load_encoder
         from dcli_text.pooling import ViewEncoder
 
-        return ViewEncoder(load_encoder(self.model, context, self.backend), self.cells)
+        return ViewEncoder(load_encoder(self.model, context, self.backend), self.cells, in_context=not self.cells)
 
 
 @hookimpl

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 import numpy as np
+import torch
 
 from dcli import Context, Floats
 from dcli_deep.runtime import running
@@ -48,6 +49,7 @@ class StockRunner:
 
     def _encode(self, texts: list[str]) -> Floats:
         with running(self.context), hushed():
+            torch.set_float32_matmul_precision("highest")  # This path is the reference; `running` restores the setting.
             return np.asarray(self.network.encode(texts, batch_size=self.batch, show_progress_bar=False), np.float32)
 
     def run(self, texts: list[str]) -> Floats:

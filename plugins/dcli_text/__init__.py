@@ -1,7 +1,8 @@
 """Items as text, and text folded for comparison. Shared by the embedders; imports nothing heavy."""
 
-from dcli_text.folding import fold, header_text, is_blank, tidy, words
-from dcli_text.views import cell_texts, sample_values, subject_column, texts, views
+from dcli_text.folding import fold, header_text, tidy, words
+from dcli_text.views import cell_texts, sample_values, schema_text, subject_column, texts, views
+from dcli_values import is_blank
 
 __all__ = [
     "cell_texts",
@@ -9,6 +10,7 @@ __all__ = [
     "header_text",
     "is_blank",
     "sample_values",
+    "schema_text",
     "subject_column",
     "texts",
     "tidy",

@@ -14,5 +14,5 @@ def digest(files: Iterable[Path]) -> str:
     total = xxh3_128()
     for path in files:
         with path.open("rb") as stream:
-            total.update(repr(path.name).encode() + hashlib.file_digest(stream, xxh3_128).digest())  # type: ignore[arg-type]
+            total.update(repr(path.name).encode() + hashlib.file_digest(stream, xxh3_128).digest())
     return total.hexdigest()

@@ -5,8 +5,6 @@ from __future__ import annotations
 import re
 import unicodedata
 
-# Not "na" or "none", which are also a name, a country code, an element and a real answer.
-_BLANKS = frozenset({"", "-", "--", "?", "n/a", "#n/a", "null", "nan", "\\n"})
 _CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z][a-z])|(?<=[a-z]{2})(?=[A-Z])|(?<=[A-Z]{2})(?=[A-Z][a-z]{2})")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 # Marks that writers leave out at will: accents, Hebrew and Arabic vowel points, and variation selectors.
@@ -54,11 +52,6 @@ def tidy(text: str) -> str:
     if not text.isascii():
         text = unicodedata.normalize("NFC", _SURROGATE.sub("\ufffd", text))
     return " ".join(text.split())
-
-
-def is_blank(cell: str) -> bool:
-    """Say whether a cell is empty, or is a usual way to write that it is."""
-    return cell.strip().lower() in _BLANKS
 
 
 def header_text(name: str) -> str:

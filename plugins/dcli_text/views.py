@@ -8,7 +8,8 @@ from heapq import nsmallest
 from zlib import crc32
 
 from dcli import Column, Columns, Items, Rows, TableItem, Tables
-from dcli_text.folding import header_text, is_blank, tidy
+from dcli_text.folding import header_text, tidy
+from dcli_values import is_blank
 
 SAMPLE = 12
 """How many values stand for a column."""
@@ -43,7 +44,8 @@ def subject_column(columns: Sequence[Column]) -> Column | None:
     return columns[counts.index(max(counts))] if columns else None
 
 
-def _schema(column: Column) -> str:
+def schema_text(column: Column) -> str:
+    """Return a column's header, with its description and unit if it has them."""
     parts = (header_text(column.name), tidy(column.description or ""), tidy(column.unit or ""))
     return SEPARATOR.join(filter(None, parts))
 
@@ -68,7 +70,7 @@ def cell_texts(items: Items) -> list[list[list[str]]]:
         found.append(_row_cells(items))
     elif isinstance(items, Columns):
         if schema:
-            found.append([[_schema(column)] for column in items.columns])
+            found.append([[schema_text(column)] for column in items.columns])
         if values:
             found.append([sample_values(column.values) for column in items.columns])
     elif isinstance(items, Tables):

@@ -1,0 +1,59 @@
+"""Loads pretrained word vectors. Neither format holds pickles."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from dcli import Context, Floats, InputError
+from dcli_fasttext.words import WordMean, pieces
+from dcli_text import fold, hub
+from dcli_text.digest import digest
+
+_FILES = ["*.bin", "*.bin.gz", "*.vec", "*.vec.gz"]
+_WORD = re.compile(r"[^\s!-/:-@\[-`{-~]+")  # Anything but spaces and ASCII punctuation.
+
+
+@dataclass(frozen=True)
+class Pretrained(WordMean):
+    fingerprint: str
+
+
+def _vectors_in(folder: Path | None) -> Path | None:
+    return next((path for pattern in _FILES for path in sorted(folder.glob(pattern))), None) if folder else None
+
+
+def _locate(name: str, context: Context) -> tuple[Path, str]:
+    """Return the file, and how to mend it."""
+    path = Path(name).expanduser()
+    if name and path.exists():
+        found, mend = _vectors_in(path) if path.is_dir() else path, "download it again if it was cut short"
+    elif hub.is_hub_name(name) and not any(map(path.match, _FILES)):
+        found = _vectors_in(hub.cached(name)) or _vectors_in(hub.download(name, _FILES, context, ["pytorch_model*"]))
+        mend = f"delete {hub.cache_folder(name)} and run again to download it afresh"
+    else:
+        raise InputError(f"there is no file {name!r}", hint="give a .bin or .vec file, or a hub name as owner/model")
+    if found is None or not any(map(found.match, _FILES)):
+        raise InputError(f"{name!r} holds no fastText vectors", hint="they are a .bin or .vec file, perhaps gzipped")
+    return found.absolute(), mend
+
+
+def load(name: str, context: Context) -> Pretrained:
+    """Load a .bin, whose subwords cover unknown words, or a .vec, with which they are skipped."""
+    path, mend = _locate(name, context)
+    with hub.hushed():
+        from gensim.models import KeyedVectors
+        from gensim.models.fasttext import load_facebook_vectors
+
+        binary = ".bin" in path.suffixes[-2:] and path.suffix != ".vec"
+        try:
+            table = load_facebook_vectors(str(path)) if binary else KeyedVectors.load_word2vec_format(str(path))
+        except Exception as error:  # gensim meets a damaged file with anything from an assertion to MemoryError.
+            raise InputError(f"cannot read {name!r} as fastText vectors: {hub.first_line(error)}", hint=mend) from None
+
+    def vector(word: str) -> Floats | None:
+        spelling = next((form for form in (word, word.lower(), fold(word)) if form in table.key_to_index), word)
+        return table.get_vector(spelling) if spelling in table else None
+
+    return Pretrained(lambda text: pieces(_WORD.findall(text)), vector, table.vector_size, digest([path]))

@@ -1,0 +1,61 @@
+"""Trains subword vectors on the input itself."""
+
+from __future__ import annotations
+
+import math
+import random
+from collections import Counter
+
+import numpy as np
+
+from dcli import Context, Floats, Items
+from dcli.arrays import unit_length
+from dcli_fasttext.words import WordMean, pieces
+from dcli_text import texts, words
+from dcli_text.skipgram import train_skipgram
+
+_WORDS = 1_500_000
+"""Words read in training by default, over all passes. A larger input is sampled."""
+_EPOCHS = 20
+
+
+def _split(text: str) -> list[str]:
+    return pieces(words(text) or text.split())
+
+
+def _whitening(vectors: Floats) -> tuple[Floats, Floats]:
+    """Return the shift and the matrix that even out the directions of the word vectors.
+
+    On a small corpus skip-gram puts nearly all variance in a few directions, which tell only a word's kind.
+    """
+    centre = vectors.sum(axis=0) / (len(vectors) + 1)
+    variances, directions = np.linalg.eigh(((vectors - centre).T @ (vectors - centre)).astype(np.float64))
+    return centre, (directions / np.sqrt(variances + 1e-6 * variances.max()) @ directions.T).astype(np.float32)
+
+
+def train(items: Items, width: int, epochs: int | None, context: Context) -> WordMean:
+    from gensim.models import FastText
+
+    corpus = sorted(set(texts(items)))
+    random.Random(context.seed).shuffle(corpus)
+    sentences, total = [], 0
+    for text in corpus:
+        if epochs is None and total >= _WORDS:
+            break
+        sentences.append(_split(text))
+        total += len(sentences[-1])
+    if not total:
+        return WordMean(_split, lambda _: None, width)
+    counts = Counter(word for sentence in sentences for word in sentence)
+    buckets = min(2**19, 16 * len(counts))
+    model = FastText(vector_size=width, sg=1, min_count=1, bucket=buckets, seed=context.seed, workers=1)
+    epochs = epochs or max(1, min(_EPOCHS, _WORDS // total))
+    train_skipgram(model, counts, [sentences] * epochs, epochs, context)
+    centre, whitening = _whitening(model.wv.vectors)
+    spread = Counter(word for sentence in sentences for word in set(sentence))
+
+    def vector(word: str) -> Floats:
+        rarity = 1 + math.log((1 + len(sentences)) / (1 + spread[word]))
+        return rarity * unit_length((model.wv[word] - centre)[None] @ whitening)[0]  # type: ignore[no-any-return]
+
+    return WordMean(_split, vector, width)
