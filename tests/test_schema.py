@@ -277,3 +277,9 @@ def test_no_cell_is_lost_under_any_schema(headers, data):
     assert len({name.lower() for name in found}) == len(found)
     rows = [Counter(filter(None, row[2:])) for row in zip(*found.values(), strict=True)]
     assert rows == [Counter(row) for table in tables.values() for row in zip(*table.values(), strict=True)]
+
+
+def test_the_sample_settles_the_decimal_mark_of_later_rows():
+    write_csv("a.csv", ["weight_g"], [["2,5"], *[["1.200"]] * 70_000])
+    parts = stack("a.csv", Schema([Attribute("w", unit="kg", columns=["a.weight_g"])]), quiet=True)
+    assert set(concatenate("", parts).columns["w"]) == {"0.0025", "1.2"}

@@ -43,7 +43,7 @@ def _cells(chance, concept, kind, unit, count):
 
 
 def generate(folder, sources=44_000, rows=10, seed=0):
-    """Write small tables with 8 to 16 columns each: 25 properties of 50 parts, under 5,000 headers. Return the true labels."""
+    """Write small tables on 25 properties of 50 parts, under 5,000 headers. Return the true labels."""
     chance, truth = random.Random(seed), {}
     folder.mkdir(parents=True, exist_ok=True)
     for number, part in zip(range(sources), cycle(PARTS.split())):

@@ -21,6 +21,7 @@ from dcli_schema.conflicts import dimensions, part
 from dcli_schema.method import Method
 from dcli_schema.model import Schema
 from dcli_schema.pooling import pooled, pools
+from dcli_units import unit_of
 
 POOL_ABOVE = 20_000
 _DROPPED = ("rare", "unique")
@@ -64,6 +65,11 @@ def _published(items: Columns, method: Method, links: Sequence[Link], **run: Unp
     return Assignments(items.ids, renumber(clusters), None, {"label": list(labels)})
 
 
+def _with_unit(column: Column) -> Column:
+    """Let the embedder see a unit that only the header or the cells give."""
+    return replace(column, unit=unit.symbol) if not column.unit and (unit := unit_of(column)) else column
+
+
 def _assign(items: Columns, method: Method, **run: Unpack[RunOptions]) -> Assignments:
     links = list(method.links or ())
     groups = _groups(items, method, links)
@@ -75,6 +81,8 @@ def _assign(items: Columns, method: Method, **run: Unpack[RunOptions]) -> Assign
         labels = [found.facts["label"][place] or None for place in places.tolist()]
         return Assignments(items.ids, renumber(found.clusters[places]), None, items.facts() | {"label": labels})
 
+    if items.evidence == "both":
+        standing = replace(standing, columns=list(map(_with_unit, standing.columns)))
     vectors = dcli.embed(standing, method.embedder, **run)
     kinds = dimensions(standing.columns) if items.evidence == "both" else np.full(len(groups), -1)
     found = dcli.cluster(vectors, method.algo, k=method.k, items=standing, links=links, **run)

@@ -10,10 +10,13 @@ from itertools import chain
 
 from dcli import Column
 from dcli_schema.layout import Field
+from dcli_schema.pooling import spread
 from dcli_units import Quantity, Unit, converter, quantities
 from dcli_values import is_blank
 
 _PLAIN = re.compile(r"-?[0-9]+(?:\.[0-9]+)?")
+_SHOWS_MARK = re.compile(r"[.,](?:[0-9]{1,2}|[0-9]{4,})(?![0-9])|[.,][0-9]{3}[.,]|(?:(?<![0-9])0|[0-9]{4})[.,]")
+"""Finds the numbers that, unlike 1,234, leave no doubt which mark is the decimal one."""
 _DIGITS = 12
 """Significant digits of a converted number: more than a measurement has, and fewer than show rounding noise."""
 
@@ -38,6 +41,6 @@ def rewrite(cells: Sequence[str], column: Column, unit: Unit | None, field: Fiel
     """Return some of a column's cells as its field holds them. The column's sample settles the decimal mark."""
     if not (field.rewrite and field.unit):
         return list(cells)
-    read = quantities(chain(cells, column.values), unit)
+    read = quantities(chain(cells, spread(filter(_SHOWS_MARK.search, column.values))), unit)
     new = {cell: _rewritten(cell, read.get(cell), unit, field.unit) for cell in set(cells)}
     return list(map(new.__getitem__, cells))
