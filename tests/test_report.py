@@ -45,13 +45,21 @@ def test_questions_come_in_the_order_of_what_they_would_change():
     assert len(asked(CLUSTERS, EDGES, limit=2)) == 2
 
 
+def test_clusters_that_compete_for_a_source_without_duplicates_come_last():
+    def order(sources):
+        return [q.left for q in asked(CLUSTERS, EDGES, sources=list(sources))]
+
+    assert order("abcdabacd") == [1, 7, 4]
+    assert order("aacdabacd") == [1, 4, 7]
+
+
 def test_what_is_answered_is_not_asked_again():
     found = asked(CLUSTERS, EDGES, answered=links(same=[(0, 3)], different=[(5, 6)]))
     assert [(q.left, q.right) for q in found if q.pairs != 3] == [(7, 8)]
 
 
 def test_copies_count_but_are_not_asked_about_and_unscored_members_are():
-    found = asked([0, 0, 0, 1, 2, 2], [(0, 3, 0.2)], kinds=[0, 0, 0, 1, 2, 3])
+    found = asked([0, 0, 0, 1, 2, 2], [(0, 3, 0.1)], kinds=[0, 0, 0, 1, 2, 3])
     assert [(q.left, q.right, q.pairs) for q in found] == [(4, 5, 1), (0, 3, 3)]
 
 

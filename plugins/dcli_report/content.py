@@ -51,6 +51,7 @@ def content(
         vectors = dcli.embed(items, **run)
     array = None if vectors is None else aligned(vectors, ids, sources)
     scoring = score_fields(items, links, **run) if array is None else score_vectors(array, clusters, context)
+    asked = questions(clusters, scoring, sources or items.facts().get("table"), answered)
     names = assignments.facts.get("label")
     evaluators = ["sizes", *(("ari", "pairs") if known else ())]
     return {
@@ -65,7 +66,7 @@ def content(
         "scores": figures.score_histogram(scoring, clusters),
         "map": None if array is None else figures.item_map(array, groups, context.seed),
         "heat": None if array is None else figures.heat_map(array, groups, context.seed),
-        "questions": [_shown(question, scoring) for question in questions(clusters, scoring, answered=answered)],
+        "questions": [_shown(question, scoring) for question in asked],
         "links": [[*p, True] for p in answered.same.tolist()] + [[*p, False] for p in answered.different.tolist()],
         "truth": known and [known.get(id_) for id_ in ids],
         "errors": known and _errors(clusters, [known.get(id_) for id_ in ids]),

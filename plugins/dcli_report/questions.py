@@ -2,19 +2,21 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from dcli import Floats, Ints, Links
-from dcli.arrays import renumber
+from dcli.arrays import codes, renumber
 from dcli.links import components
 from dcli_graph.agglomerate import link_graph
 from dcli_graph.kernels import Array
 from dcli_report.scoring import Scoring
 
 _COSINE_WIDTH = 0.05  # A cosine this far from the cut changes the odds of a match by a factor of e.
-_LEAST_DOUBT = 1e-4  # A pair that is surer than this is not worth anyone's time.
+_RIVAL_DOUBT = 0.1  # Clusters that compete for a source seldom prove to be one, however alike they look.
+_LEAST_DOUBT = 1e-3  # A pair that is surer than this is not worth anyone's time.
 
 
 @dataclass(frozen=True)
@@ -51,11 +53,17 @@ class _Joins:
     pairs: Array
 
 
-def questions(clusters: Ints, scoring: Scoring, limit: int = 200, answered: Links | None = None) -> list[Question]:
+def questions(
+    clusters: Ints,
+    scoring: Scoring,
+    sources: Sequence[str | None] | None = None,
+    answered: Links | None = None,
+    limit: int = 200,
+) -> list[Question]:
     """Return the most doubtful merges and the nearest misses, in the order of ``doubt`` times ``pairs``.
 
     A cluster is asked about at most once, across its weakest join, and so is a pair of clusters.
-    What ``answered`` settles is left out.
+    ``sources`` gives each item's source or table. What ``answered`` settles is left out.
     """
     clusters = renumber(clusters)
     graph, nodes = _graph(clusters, scoring)
@@ -66,14 +74,36 @@ def questions(clusters: Ints, scoring: Scoring, limit: int = 200, answered: Link
 
     ends, scores, pairs = (np.concatenate([vars(merges)[key], vars(misses)[key]]) for key in vars(merges))
     together = np.arange(len(ends)) < len(merges.ends)
-    match = scores.clip(0, 1) if scoring.probabilities else 1 / (1 + np.exp((scoring.cut - scores) / _COSINE_WIDTH))
+    match = _chance_of_match(scores, scoring)
     doubt = np.where(together, 1 - match, match)
+    if sources is not None:
+        doubt[~together] *= np.where(_rivals(graph.clusters[misses.ends], clusters, codes(sources)), _RIVAL_DOUBT, 1)
     settled = np.isin(_keys(graph.clusters[ends]), _keys(graph.clusters[known.different]))
     settled |= np.isin(_keys(ends), _keys(known.same))
     open_ = np.flatnonzero(~settled & (doubt >= _LEAST_DOUBT))
     best = open_[np.argsort(-(doubt * pairs)[open_], kind="stable")[:limit]]
     shown = zip(best, np.sort(graph.items[ends[best]]).tolist(), strict=True)
     return [Question(left, right, bool(together[i]), int(pairs[i]), float(doubt[i])) for i, (left, right) in shown]
+
+
+def _chance_of_match(scores: Array, scoring: Scoring) -> Array:
+    """Turn scores into chances. A model that learnt from its own clusters is too sure, so its log-odds are halved."""
+    if scoring.probabilities:
+        pro, contra = np.sqrt(scores.clip(0, 1)), np.sqrt(1 - scores.clip(0, 1))
+    else:
+        pro, contra = np.exp((scores - scoring.cut) / _COSINE_WIDTH), 1
+    chances: Array = pro / (pro + contra)
+    return chances
+
+
+def _rivals(pairs: Ints, clusters: Ints, sources: Ints) -> Array:
+    """Say which pairs of clusters both hold an item of a source that has no two items in any one cluster."""
+    from scipy.sparse import csr_matrix
+
+    held = csr_matrix((np.ones(len(clusters)), (clusters, sources)))
+    held = held[:, np.flatnonzero(held.max(axis=0).toarray() == 1)]
+    shared: Array = held[pairs[:, 0]].multiply(held[pairs[:, 1]]).getnnz(axis=1) > 0
+    return shared
 
 
 def _keys(ends: Ints) -> Ints:
