@@ -88,6 +88,10 @@ def as_json_schema(schema: Schema, table: str = "stacked") -> str:
     return json.dumps(document, ensure_ascii=False, indent=2) + "\n"
 
 
+def _shortened(text: str, width: int = 20) -> str:
+    return text if len(text) <= width else f"{text[: width - 1]}…"
+
+
 def as_table(schema: Schema, terminal: bool = False) -> str:
     """Return a table for people to read."""
     from rich import box
@@ -98,19 +102,18 @@ def as_table(schema: Schema, terminal: bool = False) -> str:
     def plain(text: str) -> Text:
         return Text("".join(char if char.isprintable() or char == "\n" else " " for char in text))
 
-    headers = ("attribute", "type", "unit", "coverage", "columns", "examples")
-    table = Table(*(Column(header, overflow="fold") for header in headers), box=box.SIMPLE_HEAD, pad_edge=False)
+    headers = ("attribute", "type, unit", "columns", "examples")
+    table = Table(*(Column(header, overflow="fold") for header in headers), box=box.HORIZONTALS, pad_edge=False)
     for one in schema.attributes:
         columns = [*one.columns[:5], *([f"and {len(one.columns) - 5} more"] * (len(one.columns) > 5))]
+        unit = one.unit or ", ".join(sorted({unit for unit in one.units.values() if unit}))
         cells = (
-            one.name,
-            "\n".join([one.type or "", *one.marks]),
-            one.unit or ", ".join(sorted({unit for unit in one.units.values() if unit})),
-            f"{one.coverage or 0:.0%}",
+            f"{one.name}\n{one.coverage or 0:.0%} filled",
+            "\n".join(filter(None, [one.type, unit, *one.marks])),
             "\n".join(columns),
-            "\n".join(" ".join(example.split())[:30] for example in one.examples),
+            "\n".join(_shortened(" ".join(example.split())) for example in one.examples),
         )
-        table.add_row(*map(plain, cells))
+        table.add_row(*map(plain, cells), end_section=True)
     console = Console() if terminal else Console(width=120, color_system=None)
     with console.capture() as captured:
         console.print(table)
