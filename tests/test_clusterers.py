@@ -126,6 +126,12 @@ def test_the_stopping_rule_keeps_the_best_silhouette(scores, patience, warm_up, 
     assert (outcome.kept_epoch, outcome.labels[0], outcome.epochs, len(steps)) == (kept, kept, ran, ran)
 
 
+@pytest.mark.parametrize("name", DEEP)
+def test_training_loses_no_cluster(name):
+    """Tight blobs cut into too many clusters have a better silhouette with fewer."""
+    assert run(blobs(noise=0.02)[0], name, 20).clusters.max() + 1 == 20
+
+
 @given(st.lists(st.tuples(*[st.integers(0, 3)] * 3), min_size=1, max_size=12))
 def test_no_move_joins_two_items_of_a_source_that_the_start_kept_apart(items):
     proposed, start, sources = np.array(items).T

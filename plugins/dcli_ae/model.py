@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from dcli import Clustering
-from dcli_deep.autoencoder import latents, pretrain
+from dcli_deep.autoencoder import cluster_latents, latents, pretrain
 from dcli_deep.problem import Problem
 
 if TYPE_CHECKING:
@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 def fit(problem: Problem, options: Ae) -> Clustering:
     latent = problem.per_item(latents(pretrain(problem, options, options.latent), problem))
-    labels = problem.partition(latent, options.then)
+    labels = cluster_latents(problem, options, latent, options.then)
     problem.context.note(
         f"ae: {options.pretrain_epochs} epochs of pretraining on {problem.device}, then {options.then}"
     )

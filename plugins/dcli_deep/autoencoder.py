@@ -8,7 +8,8 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
-from dcli_deep.options import Pretraining
+from dcli import Floats, Ints
+from dcli_deep.options import Pretraining, Shallow
 from dcli_deep.problem import Problem
 from dcli_deep.runtime import Adam
 
@@ -79,3 +80,10 @@ def pretrain(problem: Problem, options: Pretraining, latent: int) -> Autoencoder
 def latents(network: Autoencoder, problem: Problem) -> Tensor:
     with problem.fast():
         return network.encode(problem.inputs).latent
+
+
+def cluster_latents(problem: Problem, options: Pretraining, latent: Floats, method: Shallow) -> Ints:
+    """Return AE's partition. Latent vectors that began as components of centred inputs are not centred twice."""
+    if method == "linkage":
+        return problem.partition(latent, method, centre=options.raw or options.init == "random")
+    return problem.partition(latent, method)

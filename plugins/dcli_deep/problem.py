@@ -57,10 +57,10 @@ class Problem:
         array: Floats = latent.detach().cpu().numpy()
         return array[self.kinds]
 
-    def partition(self, latent: Floats, method: Shallow) -> Ints:
+    def partition(self, latent: Floats, method: Shallow, **options: bool) -> Ints:
         """Cluster latent vectors, a row an item, with a clusterer that trains nothing."""
-        found = dcli.plugin("clusterer", method).cluster(replace(self.data, vectors=latent), self.context)
-        return renumber(found.labels)
+        clusterer = dcli.plugin("clusterer", method, **options)
+        return renumber(clusterer.cluster(replace(self.data, vectors=latent), self.context).labels)
 
     def settle(self, latent: Floats) -> Ints:
         """Run k-means on latent vectors from the means of the starting clusters, whose numbers it keeps."""

@@ -34,14 +34,17 @@ def train(
 ) -> Outcome:
     """Run ``step`` once an epoch, and keep the partition with the best silhouette, which may be ``start``.
 
+    One that has lost a cluster does not compete: the silhouette would reward it for merging single items.
     Patience begins to run out after ``warm_up``. With a patience of 0, the last partition is kept.
     """
     labels, best, kept, epoch = start, problem.judge(start), 0, 0
+    clusters = len(np.unique(start))
     for epoch in problem.context.progress(range(1, epochs + 1), "Training"):
         step(epoch)
         if epoch == epochs or (patience and epoch % _EVERY == 0):
             candidate = predict()
-            score = best if np.array_equal(candidate, labels) else problem.judge(candidate)
+            hopeless = np.array_equal(candidate, labels) or (patience and len(np.unique(candidate)) < clusters)
+            score = best if hopeless else problem.judge(candidate)
             if score > best + _GAIN or not patience:
                 labels, best, kept = candidate, score, epoch
             elif epoch - max(kept, warm_up) >= patience:

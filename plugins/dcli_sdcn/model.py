@@ -12,7 +12,7 @@ from torch.nn.functional import linear
 
 from dcli import Clustering, Floats
 from dcli_deep.arrays import means
-from dcli_deep.autoencoder import Autoencoder
+from dcli_deep.autoencoder import Autoencoder, cluster_latents
 from dcli_deep.blocks import divergence, squared_distances, summed
 from dcli_deep.graph import Relation
 from dcli_deep.neighbours import neighbour_graph
@@ -69,7 +69,7 @@ def fit(problem: Problem, options: Sdcn) -> Clustering:
     result = report("sdcn", problem, outcome, options.pretrain_epochs)
     if options.or_ae is None:
         return result
-    rival = start if options.or_ae == options.start != "linkage" else problem.partition(latent, options.or_ae)
+    rival = cluster_latents(problem, options, latent, options.or_ae)
     score = problem.judge(rival)
     chosen = "sdcn" if outcome.silhouette > score else "ae"
     problem.context.note(f"sdcn: silhouette {outcome.silhouette:.3f} against ae's {score:.3f}; chose {chosen}")
