@@ -8,6 +8,7 @@ import statistics
 import dcli
 
 SETS = ("historical-rare", "dblp-rare", "cora")
+OTHERS = ("fake-1000", "dblp-acm", "abt-buy", "geoset")  # Outside the target: answers should do no harm.
 ANSWERS = 50
 
 
@@ -24,7 +25,7 @@ def _answer(page, truth, path):
 
 
 def run(bench):
-    names = [name for name in SETS if bench.wanted(name)]
+    names = [name for name in SETS + OTHERS if bench.wanted(name)]
     if not names:
         return
     bench.table(
@@ -41,7 +42,8 @@ def run(bench):
         overturned = _answer(page, truth, bench.scratch / "links.csv")
         bench.measure(f"{dedupe} --links links.csv -o after.csv", 1)
         before, after = (1 - bench.score(bench.scratch / file, truth)["ari"] for file in ("before.csv", "after.csv"))
-        errors.append((before, after))
+        errors += [(before, after)] * (name in SETS)
         bench.row(name, overturned, 1 - before, 1 - after, 1 - after / before if before else None, None)
-    before, after = map(statistics.mean, zip(*errors, strict=True))
-    bench.row("mean", None, 1 - before, 1 - after, 1 - after / before if before else None, 0.25)
+    if len(errors) == len(SETS):
+        before, after = map(statistics.mean, zip(*errors, strict=True))
+        bench.row(f"mean of the first {len(SETS)}", None, 1 - before, 1 - after, 1 - after / before, 0.25)

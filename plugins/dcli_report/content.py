@@ -108,6 +108,7 @@ def _shown(question: Question, scoring: Scoring) -> dict[str, Any]:
         "pairs": question.pairs,
         "score": round(float(why.score), 3),
         "contributions": [(name, round(float(value), 1)) for name, value in why.contributions.items()],
+        "notes": list(why.notes),
     }
 
 

@@ -60,8 +60,9 @@ def questions(
     answered: Links | None = None,
     limit: int = 200,
 ) -> list[Question]:
-    """Return the most doubtful merges and the nearest misses, in the order of ``doubt`` times ``pairs``.
+    """Return the most doubtful merges and the nearest misses, in the order of ``doubt`` times the root of ``pairs``.
 
+    Size counts by its root because large groups have had many scores to confirm them.
     A cluster is asked about at most once, across its weakest join, and so is a pair of clusters.
     ``sources`` gives each item's source or table. What ``answered`` settles is left out.
     """
@@ -81,7 +82,7 @@ def questions(
     settled = np.isin(_keys(graph.clusters[ends]), _keys(graph.clusters[known.different]))
     settled |= np.isin(_keys(ends), _keys(known.same))
     open_ = np.flatnonzero(~settled & (doubt >= _LEAST_DOUBT))
-    best = open_[np.argsort(-(doubt * pairs)[open_], kind="stable")[:limit]]
+    best = open_[np.argsort(-(doubt * np.sqrt(pairs))[open_], kind="stable")[:limit]]
     shown = zip(best, np.sort(graph.items[ends[best]]).tolist(), strict=True)
     return [Question(left, right, bool(together[i]), int(pairs[i]), float(doubt[i])) for i, (left, right) in shown]
 
@@ -97,11 +98,13 @@ def _chance_of_match(scores: Array, scoring: Scoring) -> Array:
 
 
 def _rivals(pairs: Ints, clusters: Ints, sources: Ints) -> Array:
-    """Say which pairs of clusters both hold an item of a source that has no two items in any one cluster."""
+    """Say which pairs of clusters both hold an item of a source that next to never has two in one cluster."""
     from scipy.sparse import csr_matrix
 
     held = csr_matrix((np.ones(len(clusters)), (clusters, sources)))
-    held = held[:, np.flatnonzero(held.max(axis=0).toarray() == 1)]
+    repeats = np.bincount(sources) - held.getnnz(axis=0)
+    merged = np.bincount(sources, np.bincount(clusters)[clusters] > 1)
+    held = held[:, np.flatnonzero(repeats <= 0.01 * merged)]
     shared: Array = held[pairs[:, 0]].multiply(held[pairs[:, 1]]).getnnz(axis=1) > 0
     return shared
 

@@ -60,7 +60,7 @@ function evidenceRow(contributions, span) {
   const cells = data.fields.map(([name]) => {
     const value = contributions.get(name);
     if (!value) return html("td");
-    return html("td", { class: value > 0 ? "accept" : "reject" }, `${value > 0 ? "+" : "−"}${Math.abs(value)}`);
+    return html("td", { class: value > 0 ? "accept" : "reject" }, `${value > 0 ? "+" : "−"}${Math.abs(value).toFixed(1)}`);
   });
   return html("tfoot", {}, html("tr", {}, html("td", { colspan: span }, "evidence"), cells));
 }
@@ -70,10 +70,11 @@ function card(head, note, buttons, table) {
   return html("article", { class: "card", tabindex: -1 }, heading, table);
 }
 
-function questionCard({ members: pair, together, pairs, score, contributions }) {
+function questionCard({ members: pair, together, pairs, score, contributions, notes }) {
+  const facts = [together ? "Now together" : "Now apart", `score ${score.toFixed(2)}`, `bears on ${counted(pairs, "pairs")}`];
   return card(
     html("span", { class: together ? "tag" : "tag miss" }, together ? "Doubtful merge" : "Near miss"),
-    `Now ${together ? "together" : "apart"} · score ${score.toFixed(2)} · bears on ${counted(pairs, "pairs")}`,
+    [...facts, ...notes].join(" · "),
     [answerButton(pair, true, "Accept: same"), answerButton(pair, false, "Reject: different")],
     itemTable(pair, { showCluster: true, contributions }),
   );
