@@ -7,7 +7,7 @@ from helpers import partition, sh, write_csv
 
 import dcli
 from dcli_group import group
-from dcli_subject.summary import subject_of
+from dcli_text import subject_column
 
 NAMES = {
     "country": "France, Kenya, Brazil, Japan, Norway, Chile, India, Canada, Egypt, Poland, Peru, Vietnam, Ghana, Spain",
@@ -62,7 +62,7 @@ def test_blank_tables_match_nothing_and_copies_match():
     copies = [dcli.TableItem(name, [dcli.Column(f"{name}.bird", name, "bird", ["wren", "robin"])]) for name in "ab"]
     result = group(dcli.Tables(blank + copies), labeller="header")
     assert result.clusters.tolist() == [0, 1, 2, 2]
-    assert result.facts["label"] == ["none", "col1", "bird", "bird"]
+    assert result.facts["label"] == ["none", "empty", "bird", "bird"]
 
 
 def test_the_subject_is_the_first_column_of_distinct_names():
@@ -75,9 +75,9 @@ def test_the_subject_is_the_first_column_of_distinct_names():
         "名前": ["法国", "肯尼亚", "巴西", "日本"],
     }
     columns = [dcli.Column(name, "t", name, values) for name, values in cells.items()]
-    assert subject_of(columns).name == "country"
-    assert subject_of([*columns[:3], columns[-1]]).name == "名前"
-    assert subject_of(columns[:2]) is None
+    assert subject_column(columns).name == "country"
+    assert subject_column([*columns[:3], columns[-1]]).name == "名前"
+    assert subject_column(columns[:2]) is None
 
 
 def test_the_command_equals_its_pipeline():

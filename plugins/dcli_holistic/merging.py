@@ -43,6 +43,8 @@ class Forest:
         self.count = len(vectors)
         self.lowest = 1.0
         """The least similarity at which two clusters have merged."""
+        self.closed: set[int] = set()
+        """Roots that take no further part."""
         self._foes: dict[int, list[int]] = {}
         self._candidates: dict[int, Ints] = {}
 
@@ -86,7 +88,9 @@ class Forest:
 
     def _sweep(self, floor: float, count: int, context: Context) -> float:
         """Merge neighbouring clusters, best first, down to ``floor`` or ``count``. Return the best that was left."""
-        roots = np.unique(self.roots)
+        roots = np.setdiff1d(self.roots, list(self.closed))
+        if len(roots) < 2:
+            return -math.inf
         indices, products = nearest(self.means[roots], NEIGHBOURS, context)
         self._candidates = {root: roots[row[row >= 0]] for root, row in zip(roots.tolist(), indices, strict=True)}
         # A merge seldom raises a similarity, so an old one is an upper bound, to be checked when it comes first.

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
@@ -17,6 +18,10 @@ from dcli_holistic.merging import NEIGHBOURS, Forest
 
 CHANCE = 0.27
 """The cosine that unrelated items reach now and then."""
+FIRM = 0.2
+"""How far above the threshold a match is firm."""
+KINSHIP = 0.1
+"""The share of a table's columns that must have firm matches, for its weak ones to count."""
 _CALIBRATED = (defaults.EMBEDDERS["columns"], defaults.EMBEDDERS["tables"])
 
 
@@ -44,6 +49,17 @@ def _blended(vectors: Floats, tables: Sequence[set[int]], indices: Array, produc
     return unit_length(vectors + graph @ vectors)
 
 
+def _merge_down_to(cut: float, forest: Forest, context: Context) -> None:
+    """Make the firm matches first. A table that has next to none is a stranger, whose weak matches would be chance."""
+    if any(forest.tables):
+        forest.merge(cut + FIRM, context)
+        columns = Counter(table for tables in forest.tables for table in tables)
+        matched = Counter(table for tables in forest.tables if len(tables) > 1 for table in tables)
+        strangers = {table for table, count in columns.items() if matched[table] < KINSHIP * count}
+        forest.closed.update(root for root, tables in enumerate(forest.tables) if tables and tables <= strangers)
+    forest.merge(cut, context)
+
+
 def _merge_into(k: int, forest: Forest, context: Context) -> None:
     """Lower the floor by steps, finding neighbours afresh at each, so that no good merge is passed over."""
     best = 0.6
@@ -61,7 +77,7 @@ def cluster(options: Holistic, data: Dataset, context: Context) -> Clustering:
             tables[node].add(source)
     vectors = unit_length(data.vectors[first])
     blank: Array = np.count_nonzero(vectors, axis=1) == 0
-    if options.centre == "on" or (options.centre == "auto" and getattr(data, "embedder", "domain") not in _CALIBRATED):
+    if options.centre == "on" or (options.centre == "auto" and data.embedder not in _CALIBRATED):
         vectors[~blank] = centred(vectors[~blank])
     indices, products = nearest(vectors, NEIGHBOURS, context)
     vectors = _blended(vectors, tables, indices, products)
@@ -76,7 +92,7 @@ def cluster(options: Holistic, data: Dataset, context: Context) -> Clustering:
         cut = options.threshold
         if cut is None:
             cut = THRESHOLDS["tables" if data.unit == "tables" else "columns"]
-        forest.merge(cut, context)
+        _merge_down_to(cut, forest, context)
     else:
         _merge_into(context.k, forest, context)
         cut = forest.lowest

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 from dcli import Column, TableItem
 from dcli.items import Evidence
-from dcli_text import is_blank, sample_values, words
+from dcli_text import sample_values, subject_column, words
 from dcli_views.blocks import listed
 from dcli_views.headers import header_words
 
@@ -20,25 +20,6 @@ class Summary:
     """The subject column's header and some of its values."""
     headers: list[str]
     words: dict[str, float]
-
-
-def _is_name(cell: str) -> bool:
-    code = cell.isascii() and len(cell) <= (5 if cell.isupper() else 3)
-    return 2 * sum(map(str.isalpha, cell)) > len(cell) and not code and not is_blank(cell)
-
-
-def _naming(column: Column) -> float:
-    """Estimate the share of a column's cells that are distinct names, as opposed to numbers, codes and repeats."""
-    distinct = sorted({cell.strip() for cell in column.values})
-    judged = distinct[:: len(distinct) // 256 + 1]
-    return sum(map(_is_name, judged)) / len(judged) * len(distinct) / len(column.values) if distinct else 0
-
-
-def subject_of(columns: Sequence[Column]) -> Column | None:
-    """Return the first column that names the rows nearly as well as any does, if any does at all."""
-    shares = [_naming(column) for column in columns]
-    enough = 0.6 * max(shares, default=0)
-    return next((column for column, share in zip(columns, shares, strict=True) if share >= enough > 0), None)
 
 
 def _words(columns: Sequence[Column]) -> dict[str, float]:
@@ -61,7 +42,7 @@ def summarise(table: TableItem, evidence: Evidence) -> Summary:
     headers = [] if evidence == "values" else list(filter(None, (header_words(c.name) for c in table.columns)))
     columns = [] if evidence == "schema" else table.columns
     subject = ""
-    if column := subject_of(columns):
+    if column := subject_column(columns):
         header = "" if evidence == "values" else header_words(column.name)
         subject = f"{header}: {listed(sample_values(column.values), 160)}".removeprefix(": ")
     return Summary(subject, headers, _words(columns))
