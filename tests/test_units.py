@@ -21,6 +21,8 @@ def symbol(name, values, unit=None):
         ("Weight in grams", "g"),
         ("length_in", "in"),
         ("powerPS", "PS"),
+        ("PRICEEUR", "EUR"),
+        ("weightgrams", "g"),
         ("energy_kWh", "kWh"),
         ("Kilometers_Driven", "km"),
         ("duration_min", "min"),

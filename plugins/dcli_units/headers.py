@@ -15,9 +15,22 @@ _RATIO = re.compile(r"[^\W\d_]{1,6}/\w{1,8}")
 _LONGEST = 4
 
 
+def _unglued(word: str) -> list[str]:
+    """Split ``weightkg``: a word that announces a dimension, then a unit of it."""
+    for cut in range(3, min(len(word) - 1, 14)):
+        if (unit := known_unit(word[cut:])) and word[:cut] in unit.cues:
+            return [word[:cut], word[cut:]]
+    return [word]
+
+
 def _tokens(header: str) -> list[str]:
     """Split a header at its separators and humps, but keep a spelling such as kWh whole."""
-    return [part for t in _TOKEN.findall(header) for part in ([t] if known_unit(t) else header_text(t).split())]
+    tokens = []
+    for token in _TOKEN.findall(header):
+        tokens += (
+            [token] if known_unit(token) else [part for word in header_text(token).split() for part in _unglued(word)]
+        )
+    return tokens
 
 
 def _is_unit(word: str) -> bool:
