@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Unpack
 
@@ -14,7 +14,7 @@ from dcli.context import Context, RunOptions
 from dcli.data import Assignments, Clustering, Dataset, Floats, Ints, Vectors
 from dcli.errors import InputError, PluginError, UsageError
 from dcli.items import Facts, Items
-from dcli.links import Link, Links, enforce, locate
+from dcli.links import Link, Links, enforce, keep_known, locate
 from dcli.protocols import Clusterer, Labeller
 
 if TYPE_CHECKING:
@@ -49,11 +49,13 @@ def cluster(
     k: int | None = None,
     items: Items | None = None,
     links: Iterable[Link] | None = None,
+    known: Mapping[str, int] | None = None,
     **run: Unpack[RunOptions],
 ) -> Assignments:
     """Cluster vectors, or items for a clusterer that reads fields. ``items`` adds content to vectors.
 
-    ``links`` are ``(id, id, same)`` decisions that always hold.
+    ``links`` are ``(id, id, same)`` decisions that always hold. ``known`` gives the clusters that an
+    earlier run gave some ids: these stay, and new clusters are numbered after them.
     """
     vectors, items = (None, data) if isinstance(data, Items) else (as_vectors(data), items)
     unit = (vectors and vectors.unit) or (None if items is None else items.unit)
@@ -70,8 +72,9 @@ def cluster(
     read = reads(clusterer)
     if read & {"k", "start"}:
         read |= reads(registry.find("clusterer", defaults.CLUSTERERS[unit or "rows"]))
-    dataset, first, kinds, distinct = _fold(ids, vectors, items, facts, read, located)
-    dataset = replace(dataset, unit=unit)
+    earlier = np.array([known.get(id_, -1) for id_ in ids], np.int64) if known else None
+    dataset, first, kinds, distinct = _fold(ids, vectors, items, facts, read, located, earlier)
+    dataset = replace(dataset, unit=unit, embedder=None if vectors is None else vectors.embedder)
     if k is not None and k < 1:
         raise UsageError(f"-k must be at least 1, not {k}", hint="leave it out to have it estimated")
     if k is not None and k > distinct:
@@ -84,10 +87,13 @@ def cluster(
         clusters[np.asarray(result.apart, bool)[kinds]] = -1
     if located:
         clusters = enforce(renumber(clusters), located)
+    clusters = renumber(clusters)
+    if earlier is not None:
+        clusters = keep_known(clusters, earlier, located, ids)
     explain = result.explain
     return Assignments(
         ids,
-        renumber(clusters),
+        clusters,
         None if result.scores is None else np.asarray(result.scores, np.float32)[kinds],
         {key: facts.get(key, [None] * len(ids)) for key in ("table", "name") if unit == "columns"},
         result.cut,
@@ -109,7 +115,13 @@ def _check_inputs(clusterer: Clusterer, vectors: Vectors | None, items: Items | 
 
 
 def _fold(
-    ids: list[str], vectors: Vectors | None, items: Items | None, facts: Facts, read: set[str], links: Links | None
+    ids: list[str],
+    vectors: Vectors | None,
+    items: Items | None,
+    facts: Facts,
+    read: set[str],
+    links: Links | None,
+    earlier: Ints | None,
 ) -> tuple[Dataset, Ints, Ints, int]:
     """Fold the items that are equal in all that is read.
 
@@ -127,9 +139,13 @@ def _fold(
     if links:  # Two copies that were called different must be able to part.
         ends = np.unique(links.different)
         named[ends] = 1 + codes([ids[i] for i in ends])
+    if earlier is not None and "known" in read:
+        copied = np.full(distinct, -1)  # A new copy of a known item belongs where that is.
+        np.maximum.at(copied, kinds, earlier)
+        marks["known"] = np.where(earlier < 0, copied[kinds], earlier)
     for mark in (*marks.values(), named):
         if mark.any():
-            _, first, kinds = np.unique(kinds * (mark.max() + 1) + mark, return_index=True, return_inverse=True)
+            _, first, kinds = np.unique(kinds * len(ids) + np.unique(mark, return_inverse=True)[1], return_index=True, return_inverse=True)
     chosen = first.tolist()
     dataset = Dataset(
         [ids[i] for i in chosen],
@@ -137,9 +153,9 @@ def _fold(
         array[first],
         None,
         None if items is None else items.take(chosen),
-        *(marks[key][first] if key in marks else None for key in ("sources", "types")),
     )
-    return dataset, first, kinds, distinct
+    stated_marks: dict[str, Any] = {key: mark[first] for key, mark in marks.items()}
+    return replace(dataset, **stated_marks), first, kinds, distinct
 
 
 def _run(clusterer: Clusterer, data: Dataset, context: Context) -> Clustering:

@@ -46,6 +46,9 @@ class Dataset:
     items: Items | None = None
     sources: Ints | None = None
     types: Ints | None = None
+    embedder: str | None = None
+    known: Ints | None = None
+    """The cluster that an earlier run gave each item, or -1 if it is new."""
 
     def __len__(self) -> int:
         return len(self.ids)

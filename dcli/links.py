@@ -66,6 +66,8 @@ def _chain(start: int, end: int, same: Ints) -> list[int]:
 def locate(links: Iterable[Link], ids: Sequence[str], sources: Sequence[str | None] | None) -> Links:
     """Turn ids into positions, refusing unknown ids and links that contradict each other."""
     where = {f"{source}:{id_}": i for i, (source, id_) in enumerate(zip(sources or (), ids, strict=False))}
+    bare = [id_.removeprefix(f"{source}:") for source, id_ in zip(sources or (), ids, strict=False)]
+    where |= {id_: i for i, id_ in enumerate(bare)} if len(set(bare)) == len(bare) else {}
     where |= {id_: i for i, id_ in enumerate(ids)}
     pairs: dict[bool, list[list[int]]] = {True: [], False: []}
     for *ends, same in links:
@@ -95,3 +97,22 @@ def enforce(labels: Ints, links: Links) -> Ints:
         if labels[pair[0]] == labels[pair[1]]:
             labels[groups == max(pair)] = labels.max() + 1
     return labels
+
+
+def keep_known(labels: Ints, earlier: Ints, links: Links | None, ids: Sequence[str]) -> Ints:
+    """Give known items their ``earlier`` cluster (-1 marks new ones), and new items that of those they joined."""
+    old = earlier >= 0
+    joined = np.full(labels.max() + 1, -1)
+    pairs, counts = np.unique(np.column_stack([labels[old], earlier[old]]), axis=0, return_counts=True)
+    for label, cluster in pairs[np.argsort(counts, kind="stable")].tolist():  # The commonest comes last, and wins.
+        joined[label] = cluster
+    fresh = np.flatnonzero(joined < 0)
+    joined[fresh] = earlier.max() + 1 + np.arange(len(fresh))
+    clusters = np.where(old, earlier, joined[labels])
+    for same, linked in ((True, links.same), (False, links.different)) if links else ():
+        for left, right in linked[(clusters[linked[:, 0]] == clusters[linked[:, 1]]) != same].tolist():
+            raise InputError(
+                f"the link between {ids[left]!r} and {ids[right]!r} would change a known cluster",
+                hint="remove that link, or run again on all rows without --known",
+            )
+    return clusters

@@ -62,6 +62,8 @@ def settings(cls: type) -> tuple[Setting, ...]:
     """Return the options that a dataclass declares."""
     if not dataclasses.is_dataclass(cls):
         return ()
+    if not any("Annotated" in str(field.type) for field in dataclasses.fields(cls)):
+        return ()  # Its other annotations need not resolve at run time.
     hints = get_type_hints(cls, include_extras=True)
     found = []
     for field in dataclasses.fields(cls):

@@ -54,7 +54,7 @@ class Clusterer(Protocol):
 
     ``needs`` (default ``("vectors",)``) lists what it cannot do without: ``vectors``, ``items``,
     ``k`` (estimated if the user gave none) and ``start`` (a partition into ``k`` clusters).
-    ``uses`` lists what it takes if known: ``vectors``, ``items``, ``sources`` and ``types``.
+    ``uses`` lists what it takes if known: ``vectors``, ``items``, ``sources``, ``types`` and ``known``.
     Items that are equal in all that it reads reach it once, with a weight.
     """
 

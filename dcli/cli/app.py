@@ -6,7 +6,7 @@ import gc
 import os
 import signal
 import sys
-from typing import NoReturn
+from typing import Any, NoReturn
 
 import click
 
@@ -17,6 +17,13 @@ from dcli.errors import DcliError, PluginError, UsageError, suggest
 
 class App(click.Group):
     """The core's commands and the command plugins, of which only the one that runs is imported."""
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError:  # The reader has all that it wants.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            return None
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(dict.fromkeys([*registry.working("command"), *self.commands]))
@@ -63,9 +70,6 @@ def main() -> NoReturn:
     gc.set_threshold(200_000, 50, 100)  # Imports and loaders make millions of objects, and next to no cycles.
     try:
         code = app.main(sys.argv[1:] or ["--help"], "dcli", standalone_mode=False) or 0
-    except SystemExit as stop:
-        # Click has silenced stdout and exits 1 when its reader went away, which is no failure of ours.
-        code = 0 if isinstance(stop.__context__, BrokenPipeError) else stop.code
     except click.Abort:
         code = 130
     except Exception as error:

@@ -124,6 +124,10 @@ class Command(click.Command):
             _limit_threads(grouped["run"]["jobs"])
         if ctx.params.get("inputs") == ():
             ctx.params["inputs"] = ("-",)
+        if output := ctx.params.get("output"):
+            from dcli.output import check_output
+
+            check_output(output, ctx.params.get("inputs") or [ctx.params.get("file")])
         return super().invoke(ctx)
 
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:

@@ -113,6 +113,8 @@ def cluster(
 @click.option("--truth", type=click.Path(dir_okay=False), help="Table of id,label to score against.")
 @click.option("--vectors", type=click.Path(dir_okay=False), help="The vectors that were clustered.")
 @click.option("--with", "names", metavar="A,B", help="Evaluators.  [default: all that have what they need]")
+@click.option("--id", "id_column", metavar="COL", help="Id column, where FILE is the output of dedupe.")
+@click.option("--source", metavar="COL", help="Source column, where FILE is the output of dedupe.")
 @click.option("--json", "as_json", is_flag=True, help="Write one JSON object, not a table.")
 @output_option
 def evaluate(
@@ -120,6 +122,8 @@ def evaluate(
     truth: str | None,
     vectors: str | None,
     names: str | None,
+    id_column: str | None,
+    source: str | None,
     as_json: bool,
     output: str | None,
     run: RunOptions,
@@ -129,7 +133,7 @@ def evaluate(
     from dcli.output import open_output
 
     scores = dcli.evaluate(
-        dcli.read_assignments(file),
+        dcli.read_assignments(file, id=id_column, source=source),
         truth,
         vectors=dcli.read_vectors(vectors) if vectors else None,
         evaluators=[plugins.make("evaluator", name) for name in names.split(",")] if names else None,
