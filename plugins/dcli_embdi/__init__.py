@@ -24,6 +24,8 @@ class EmbDi:
     walk_length: Annotated[int, Option("Nodes in a walk.", at_least=2, at_most=1000)] = 10
     visits: Annotated[int | None, Option("Steps walked per node.  [default: by the graph's size]", at_least=1)] = None
     window: Annotated[int, Option("Skip-gram window.", at_least=1, at_most=1000)] = 3
+    negatives: Annotated[int, Option("Negative samples for each pair.", at_least=1, at_most=100)] = 2
+    rate: Annotated[float, Option("Learning rate at the start.", at_least=0.001, at_most=0.5)] = 0.15
 
     def fit(self, items: Items, context: Context) -> Encoder:
         from dcli_embdi.method import fit

@@ -17,7 +17,7 @@ from dcli_text.skipgram import train_skipgram
 
 _SAMPLE = 32
 """Values of a column, or rows of a table, that enter the graph."""
-_STEPS, _FEWEST_VISITS, _MOST_VISITS = 16_000_000, 50, 300
+_STEPS, _FEWEST_VISITS, _MOST_VISITS = 12_000_000, 30, 300
 """The default length of all walks together, and its bounds for each node."""
 _ROUND = 50_000
 """Walks held in memory at once."""
@@ -52,7 +52,16 @@ def _train(graph: Graph, options: EmbDi, context: Context) -> Floats:
     counts = np.ones(graph.size, np.int64)
     for walks in _rounds(graph, count, options.walk_length, context.seed):
         counts += np.bincount(walks.ravel(), minlength=graph.size)
-    model = Word2Vec(vector_size=options.width, window=options.window, sg=1, min_count=1, seed=context.seed, workers=1)
+    model = Word2Vec(
+        vector_size=options.width,
+        window=options.window,
+        negative=options.negatives,
+        alpha=options.rate,
+        sg=1,
+        min_count=1,
+        seed=context.seed,
+        workers=1,
+    )
     rounds = (walks.tolist() for walks in _rounds(graph, count, options.walk_length, context.seed))
     train_skipgram(model, dict(enumerate(counts.tolist())), rounds, math.ceil(count / _ROUND), context)
     vectors: Floats = model.wv.vectors[[model.wv.key_to_index[item] for item in range(graph.items)]]

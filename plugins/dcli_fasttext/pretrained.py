@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import gzip
 import re
+import struct
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,6 +14,7 @@ from dcli_text import fold, hub
 from dcli_text.digest import digest
 
 _FILES = ["*.bin", "*.bin.gz", "*.vec", "*.vec.gz"]
+_MAGIC = 793712314
 _WORD = re.compile(r"[^\s!-/:-@\[-`{-~]+")  # Anything but spaces and ASCII punctuation.
 
 
@@ -39,6 +42,20 @@ def _locate(name: str, context: Context) -> tuple[Path, str]:
     return found.absolute(), mend
 
 
+def _check_vocabulary(path: Path) -> None:
+    """Refuse a .bin that ends inside its list of words, which gensim would read for ever."""
+    with gzip.open(path) if path.suffix == ".gz" else path.open("rb") as stream:
+        versioned = struct.unpack("<i", stream.read(4)) == (_MAGIC,)
+        stream.seek(64 if versioned else 56)  # Past the training settings.
+        (words,) = struct.unpack("<i", stream.read(4))
+        stream.read(24 if versioned else 16)
+        for _ in range(words):
+            while stream.read(1) not in (b"\0", b""):
+                pass
+            if len(stream.read(9)) < 9:  # A count and a kind.
+                raise EOFError("it ends inside its vocabulary")
+
+
 def load(name: str, context: Context) -> Pretrained:
     """Load a .bin, whose subwords cover unknown words, or a .vec, with which they are skipped."""
     path, mend = _locate(name, context)
@@ -46,8 +63,10 @@ def load(name: str, context: Context) -> Pretrained:
         from gensim.models import KeyedVectors
         from gensim.models.fasttext import load_facebook_vectors
 
-        binary = ".bin" in path.suffixes[-2:] and path.suffix != ".vec"
+        binary = path.name.endswith((".bin", ".bin.gz"))
         try:
+            if binary:
+                _check_vocabulary(path)
             table = load_facebook_vectors(str(path)) if binary else KeyedVectors.load_word2vec_format(str(path))
         except Exception as error:  # gensim meets a damaged file with anything from an assertion to MemoryError.
             raise InputError(f"cannot read {name!r} as fastText vectors: {hub.first_line(error)}", hint=mend) from None

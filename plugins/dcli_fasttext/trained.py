@@ -6,13 +6,12 @@ import math
 import random
 from collections import Counter
 
-import numpy as np
-
 from dcli import Context, Floats, Items
 from dcli.arrays import unit_length
 from dcli_fasttext.words import WordMean, pieces
 from dcli_text import texts, words
 from dcli_text.skipgram import train_skipgram
+from dcli_text.whitening import Whitening
 
 _WORDS = 1_500_000
 """Words read in training by default, over all passes. A larger input is sampled."""
@@ -21,16 +20,6 @@ _EPOCHS = 20
 
 def _split(text: str) -> list[str]:
     return pieces(words(text) or text.split())
-
-
-def _whitening(vectors: Floats) -> tuple[Floats, Floats]:
-    """Return the shift and the matrix that even out the directions of the word vectors.
-
-    On a small corpus skip-gram puts nearly all variance in a few directions, which tell only a word's kind.
-    """
-    centre = vectors.sum(axis=0) / (len(vectors) + 1)
-    variances, directions = np.linalg.eigh(((vectors - centre).T @ (vectors - centre)).astype(np.float64))
-    return centre, (directions / np.sqrt(variances + 1e-6 * variances.max()) @ directions.T).astype(np.float32)
 
 
 def train(items: Items, width: int, epochs: int | None, context: Context) -> WordMean:
@@ -51,11 +40,11 @@ def train(items: Items, width: int, epochs: int | None, context: Context) -> Wor
     model = FastText(vector_size=width, sg=1, min_count=1, bucket=buckets, seed=context.seed, workers=1)
     epochs = epochs or max(1, min(_EPOCHS, _WORDS // total))
     train_skipgram(model, counts, [sentences] * epochs, epochs, context)
-    centre, whitening = _whitening(model.wv.vectors)
+    whiten = Whitening.fit(model.wv.vectors)
     spread = Counter(word for sentence in sentences for word in set(sentence))
 
     def vector(word: str) -> Floats:
         rarity = 1 + math.log((1 + len(sentences)) / (1 + spread[word]))
-        return rarity * unit_length((model.wv[word] - centre)[None] @ whitening)[0]  # type: ignore[no-any-return]
+        return rarity * unit_length(whiten(model.wv[word][None]))[0]  # type: ignore[no-any-return]
 
     return WordMean(_split, vector, width)

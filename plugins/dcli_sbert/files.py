@@ -10,8 +10,14 @@ from pathlib import Path
 from dcli import Context, InputError
 from dcli_text import hub
 
-_NEEDED = ["*.json", "*.txt", "*.model", "*.codes", "*.jinja", "*.safetensors"]
+_SETTINGS = ["*.json", "*.txt", "*.model", "*.codes", "*.jinja"]
+_NEEDED = [*_SETTINGS, "*.safetensors"]
 _OTHER_RUNTIMES = ["onnx/*", "openvino/*", "coreml/*"]
+_STAGE_FILES = {
+    "Transformer": ["*config.json", "*.safetensors"],
+    "Dense": ["config.json", "*.safetensors"],
+    "Pooling": ["config.json"],
+}
 _VOCABULARIES = ["*tokenizer.json", "vocab.*", "*.model"]
 
 
@@ -55,8 +61,10 @@ class Model:
         if not any(fnmatch(name, pattern) for name in names for pattern in _VOCABULARIES):
             return "its tokenizer"
         for kind, folder in self.modules():
-            if kind.endswith((".Transformer", ".Pooling", ".Dense")) and not (folder / "config.json").exists():
-                return f"the config.json of its {kind.rpartition('.')[2]} stage"
+            stage = kind.rpartition(".")[2]
+            for pattern in _STAGE_FILES.get(stage, ()):
+                if not any(path.is_file() for path in folder.glob(pattern)):
+                    return f"the {pattern} of its {stage} stage"
         return None
 
     def refuse_code(self) -> None:
@@ -86,6 +94,7 @@ def locate(name: str, context: Context) -> Model:
             raise InputError(f"there is no model folder {name!r}", hint="give a folder, or a hub name as owner/model")
         found = hub.cached(repository)
         if found is None or Model(repository, found, from_hub=True).lack():
+            hub.download(repository, _SETTINGS, context, _OTHER_RUNTIMES)  # First, so that weights imply the rest.
             found = hub.download(repository, _NEEDED, context, _OTHER_RUNTIMES)
         model = Model(repository, found, from_hub=True)
     model.refuse_code()

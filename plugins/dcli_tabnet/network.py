@@ -105,7 +105,11 @@ class TabNetwork(Network):
         return torch.stack(self.decisions(x, torch.ones_like(x))).sum(0)
 
     def settle(self, batch: tuple[Tensor, ...]) -> None:
-        for module in self.modules():
-            if isinstance(module, nn.BatchNorm1d):
-                module.momentum = 1.0
+        """Fix the encoder's batch statistics at exactly those of this batch."""
+        encoder = nn.ModuleList([self.first, self.transformers, self.attenders])
+        norms = [module for module in encoder.modules() if isinstance(module, nn.BatchNorm1d)]
+        for norm in norms:
+            norm.momentum = 1.0
         self.embed(batch)
+        for norm in norms:  # Torch stores the unbiased variance, which is far from the one it used on few records.
+            norm.get_buffer("running_var").mul_(1 - 1 / len(batch[0]))

@@ -8,7 +8,7 @@ from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Callable, Sequence
 from copy import deepcopy
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TypeAlias
 
 import numpy as np
@@ -20,11 +20,14 @@ from dcli.arrays import unit_length
 from dcli_deep.runtime import Adam, running
 from dcli_tabular import NetworkOptions
 from dcli_text.records import Record, records
+from dcli_text.whitening import Whitening
 
 CELLS = 32
 """A longer record is cut into several, since attention is quadratic in its length."""
 _TRAINING_CELLS = 64_000
 """A larger collection is sampled for training, which bounds the time and memory."""
+_ENOUGH = 2
+"""Records for each dimension that an estimate of their covariance needs."""
 _BATCH, _PATIENCE, _HELD_OUT, _STEP = 128, 3, 0.1, 1024
 
 Batches: TypeAlias = Callable[[Tensor], tuple[Tensor, ...]]
@@ -76,15 +79,22 @@ class Trained:
     context: Context
     losses: list[float]
     """The held-out loss before training, and after each epoch."""
+    whitening: Whitening | None = None
+
+    def encode(self, found: Sequence[Record]) -> Floats:
+        """Return a vector a record."""
+        vectors = np.empty((len(found), self.network.width), np.float32)
+        with running(self.context) as device, torch.no_grad():
+            for start in range(0, len(found), _STEP):
+                part = found[start : start + _STEP]
+                batch = _to(device, self.network.read(part)(torch.arange(len(part))))
+                vectors[start : start + _STEP] = self.network.embed(batch).cpu().numpy()
+        return self.whitening(unit_length(vectors)) if self.whitening else vectors
 
     def transform(self, items: Items) -> Floats:
         owners, counts, found = _pieces(items, self.sample)
         vectors = np.zeros((len(items), self.network.width), np.float32)
-        with running(self.context) as device, torch.no_grad():
-            for start in range(0, len(found), _STEP):
-                part = slice(start, start + _STEP)
-                batch = _to(device, self.network.read(found[part])(torch.arange(len(found[part]))))
-                np.add.at(vectors, owners[part], self.network.embed(batch).cpu().numpy() * np.c_[counts[part]])
+        np.add.at(vectors, np.array(owners, np.int64), self.encode(found) * np.array(counts, np.float32)[:, None])
         return unit_length(vectors)
 
 
@@ -127,4 +137,8 @@ def fit(make: Callable[[list[Record]], Network], items: Items, options: NetworkO
     with running(context) as device:
         network = make(found).to(device)
         losses = _train(network, found, options.epochs, device, context) if len(found) > 1 else []
-    return Trained(network.eval(), options.sample, context, losses)
+    trained = Trained(network.eval(), options.sample, context, losses)
+    # Rows are told apart by their details. Columns and tables are grouped by kind, which whitening would hide.
+    if items.unit == "rows" and len(found) >= _ENOUGH * network.width:
+        return replace(trained, whitening=Whitening.fit(unit_length(trained.encode(found))))
+    return trained

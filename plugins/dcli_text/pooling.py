@@ -11,7 +11,7 @@ from dcli import Columns, Floats, Items
 from dcli.arrays import unit_length
 from dcli_text.views import cell_texts, texts, views
 
-TEXT_VERSION = 2
+TEXT_VERSION = 3
 """Raised whenever an item's text changes, so that vectors cached under a fingerprint lapse."""
 
 

@@ -43,10 +43,10 @@ def _table(columns: list[Column], named: bool, size: int) -> list[Record]:
     rows = set(zip_longest(*(column.values for column in columns), fillvalue=""))
     ranked = ((not any(row), crc32("\0".join(row).encode(errors="replace")), row) for row in rows)
     found = [_record(headers, [cell[:VALUE_LENGTH] for cell in row]) for *_, row in nsmallest(size, ranked)]
-    subject = subject_column(columns)
-    if subject is None or not any(found):
+    if not any(found):
         return _names(headers)
-    return found + _column(subject, named, size) * -(-len(found) // 2)
+    subject = subject_column(columns)
+    return found + (_column(subject, named, size) * -(-len(found) // 2) if subject else [])
 
 
 def _records(items: Items, size: int) -> Iterator[list[Record]]:

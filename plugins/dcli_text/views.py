@@ -30,18 +30,23 @@ def sample_values(values: Iterable[str], limit: int = SAMPLE) -> list[str]:
     return nsmallest(limit, counts, key=lambda value: (-counts[value], crc32(value.encode()), value))
 
 
-def subject_column(columns: Sequence[Column]) -> Column | None:
-    """Return the column that names what a table's rows are: the first mostly textual, mostly distinct one.
+def _is_name(cell: str) -> bool:
+    code = cell.isascii() and len(cell) <= (5 if cell.isupper() else 3)
+    return 2 * sum(map(str.isalpha, cell)) > len(cell) and not code and not is_blank(cell)
 
-    Failing that, it is the one with the most distinct textual values, and None if there are no columns.
-    """
-    counts = []
-    for column in columns:
-        textual = sum(2 * sum(map(str.isalpha, v)) > len(v) and not is_blank(v) for v in set(column.values))
-        if 2 * textual > len(column.values):
-            return column
-        counts.append(textual)
-    return columns[counts.index(max(counts))] if columns else None
+
+def _naming(column: Column) -> float:
+    """Estimate the share of a column's cells that are distinct names, as opposed to numbers, codes and repeats."""
+    distinct = sorted({cell.strip() for cell in column.values})
+    judged = distinct[:: len(distinct) // 256 + 1]
+    return sum(map(_is_name, judged)) / len(judged) * len(distinct) / len(column.values) if distinct else 0
+
+
+def subject_column(columns: Sequence[Column]) -> Column | None:
+    """Return the first column that names the rows nearly as well as any does, if any does at all."""
+    shares = [_naming(column) for column in columns]
+    enough = 0.6 * max(shares, default=0)
+    return next((column for column, share in zip(columns, shares, strict=True) if share >= enough > 0), None)
 
 
 def schema_text(column: Column) -> str:
@@ -58,7 +63,7 @@ def _row_cells(rows: Rows) -> list[list[str]]:
 
 
 def _subject(table: TableItem, named: bool) -> list[str]:
-    column = subject_column(table.columns)
+    column = subject_column(table.columns) or next(iter(table.columns), None)
     return [] if column is None else [header_text(column.name) if named else "", *sample_values(column.values)]
 
 
