@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Unpack
 
@@ -12,7 +13,7 @@ from dcli.arrays import codes, positions, renumber
 from dcli.clustering import as_vectors
 from dcli.context import Context, RunOptions
 from dcli.data import Assignments, Floats, Trial, Vectors
-from dcli.errors import InputError, UsageError
+from dcli.errors import DcliError, InputError, UsageError
 from dcli.ids import spelt_as
 from dcli.protocols import Evaluator
 from dcli.sources import Input, read_table
@@ -90,14 +91,29 @@ def evaluate(
             "unassigned": unassigned,
         }
 
-    scores: dict[str, float | None] = {}
-    for choice in evaluators or registry.working("evaluator"):
+    results: dict[str, Mapping[str, float | None]] = {}
+    for choice in evaluators or registry.working("evaluator", report=True):
         evaluator = registry.configured("evaluator", choice)
-        needs = getattr(evaluator, "needs", ())
+        name, needs = registry.name_of(evaluator), getattr(evaluator, "needs", ())
         lacking = [need for need in needs if getattr(labelled, need) is None]
-        if not lacking:
-            scores |= evaluator.evaluate(labelled if "truth" in needs else whole, context)
-        elif evaluators:
-            name = registry.name_of(evaluator)
+        if lacking and evaluators:
             raise UsageError(f"the evaluator {name!r} needs {lacking[0]}", hint=_SUPPLIED_BY[lacking[0]])
-    return scores | coverage
+        if lacking:
+            continue
+        try:
+            results[name] = dict(evaluator.evaluate(labelled if "truth" in needs else whole, context))
+        except Exception as error:
+            if evaluators or isinstance(error, DcliError):
+                raise
+            registry.warn(f"the evaluator {name!r} failed: {registry.describe(error)}; it is left out")
+    return _together(results) | coverage
+
+
+def _together(results: Mapping[str, Mapping[str, float | None]]) -> dict[str, float | None]:
+    """Join the evaluators' scores. One that several give is ``<evaluator>.<score>``, save for its namesake's."""
+    givers = Counter(key for scores in results.values() for key in scores)
+    return {
+        key if givers[key] == 1 or key == name else f"{name}.{key}": value
+        for name, scores in results.items()
+        for key, value in scores.items()
+    }

@@ -6,11 +6,14 @@ import dataclasses
 import operator
 from dataclasses import dataclass
 from functools import cache
+from numbers import Integral, Real
+from pathlib import Path
 from types import NoneType, UnionType
 from typing import Annotated, Any, Literal, Union, get_args, get_origin, get_type_hints
 
 from dcli.errors import UsageError
 
+_TYPES = (bool, int, float, str, Path, list)
 _BOUNDS = {"above": operator.gt, "at_least": operator.ge, "below": operator.lt, "at_most": operator.le}
 
 
@@ -50,6 +53,8 @@ class Setting:
             return None
         if self.choices and value not in self.choices:
             return f"must be one of {', '.join(self.choices)}, not {value!r}"
+        if self.type in (int, float) and not isinstance(value, Integral if self.type is int else Real):
+            return f"must be {'a whole' if self.type is int else 'a'} number, not {value!r}"
         for bound, holds in _BOUNDS.items():
             limit = getattr(self.option, bound)
             if limit is not None and not holds(value, limit):
@@ -67,14 +72,19 @@ def settings(cls: type) -> tuple[Setting, ...]:
     hints = get_type_hints(cls, include_extras=True)
     found = []
     for field in dataclasses.fields(cls):
-        if get_origin(hints[field.name]) is not Annotated:
+        kind, *marks = get_args(hints[field.name]) if get_origin(hints[field.name]) is Annotated else [None]
+        option = next((mark for mark in marks if isinstance(mark, Option)), None)
+        if option is None:
             continue
-        kind, *marks = get_args(hints[field.name])
         if get_origin(kind) in (Union, UnionType):
             kind = next(part for part in get_args(kind) if part is not NoneType)
         choices = get_args(kind) if get_origin(kind) is Literal else ()
         base = str if choices else list if get_origin(kind) else kind
-        found += [Setting(field.name, base, choices, field.default, m) for m in marks if isinstance(m, Option)]
+        if field.default is dataclasses.MISSING:
+            raise TypeError(f"the option {field.name} needs a plain default")
+        if base not in _TYPES:
+            raise TypeError(f"the option {field.name} cannot be a {kind}")
+        found.append(Setting(field.name, base, choices, field.default, option))
     return tuple(found)
 
 

@@ -101,11 +101,10 @@ def writer_for(output: Output) -> Any:
     """Return the writer that a file's extension asks for. Stdout, and an extension of no format, get CSV."""
     extension = compression.split(os.fspath(output or ""))[1]
     if extension:
-        writers = registry.working("writer").values()
-        if found := next((cls for cls in writers if extension in cls.extensions), None):
+        if found := registry.claimant("writer", extension):
             return found()
         if any(extension in cls.extensions for cls in registry.working("loader").values()):
-            known = ", ".join(sorted(cls.extensions[0] for cls in writers))
+            known = ", ".join(sorted(cls.extensions[0] for cls in registry.working("writer").values()))
             raise UsageError(f"dcli reads {extension} files, but does not write them", hint=f"it writes {known}")
     return registry.find("writer", defaults.WRITER)()
 

@@ -122,14 +122,14 @@ def _walk(folder: Path, above: tuple[Path, ...] = ()) -> Iterator[Path]:
 
 
 def _folder(folder: Path) -> list[Source]:
-    claimed = {extension for cls in registry.working("loader").values() for extension in cls.extensions}
     parts = ((path, *compression.split(path.name)) for path in _walk(folder))
     found = [
         Source(str(path), stem, path)
         for path, stem, extension, _ in parts
-        if extension in claimed and not path.is_fifo()
+        if registry.claimant("loader", extension) and not path.is_fifo()
     ]
     if not found:
+        claimed = {extension for cls in registry.working("loader").values() for extension in cls.extensions}
         raise InputError(f"{folder} holds no tables", hint=f"dcli reads {', '.join(sorted(claimed))}")
     return found
 
@@ -167,11 +167,9 @@ def expand(inputs: Inputs) -> list[Source | Table]:
 
 
 def _loader(source: Source, reading: Reading) -> Loader:
-    cls: Any = registry.find("loader", reading.loader) if reading.loader else None
+    cls = registry.find("loader", reading.loader) if reading.loader else registry.claimant("loader", source.extension)
     if cls is None:
         loaders = registry.working("loader").values()
-        cls = next((one for one in loaders if source.extension in one.extensions), None)
-    if cls is None:
         head = source.head().removeprefix(b"\xef\xbb\xbf")
         cls = next((one for one in loaders if head.startswith(getattr(one, "magic", ()))), None)
     cls = cls or registry.find("loader", defaults.LOADER)

@@ -26,7 +26,7 @@ class App(click.Group):
             return None
 
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(dict.fromkeys([*registry.working("command"), *self.commands]))
+        return list(dict.fromkeys([*registry.working("command", report=True), *self.commands]))
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name in self.commands:
@@ -34,8 +34,6 @@ class App(click.Group):
         if cmd_name in registry.entries("command"):
             found: click.Command = registry.find("command", cmd_name)
             return found
-        if ctx.resilient_parsing:
-            return None
         raise UsageError(f"there is no command {cmd_name!r}", suggest(cmd_name, self.list_commands(ctx), "commands"))
 
 
@@ -60,11 +58,16 @@ def _as_failure(error: Exception, program: str) -> DcliError:
         return DcliError(f"{error.filename}: {error.strerror}" if error.filename else error.strerror)
     if isinstance(error, MemoryError):
         return DcliError("out of memory", hint="try part of the input, or a machine with more memory")
-    return PluginError(f"unexpected {type(error).__name__}: {error}", hint="set DCLI_TRACEBACK=1 to see where")
+    where = f" in {plugin}" if (plugin := registry.culprit(error)) else ""
+    return PluginError(f"unexpected {registry.describe(error)}{where}", hint="set DCLI_TRACEBACK=1 to see where")
 
 
 def main() -> NoReturn:
     """Run the command line."""
+    if request := os.environ.pop("_DCLI_COMPLETE", None):
+        from dcli.cli.completion import answer
+
+        sys.exit(answer(app, request))
     program = " ".join(["dcli", *(arg for arg in sys.argv[1:2] if not arg.startswith("-"))])
     signal.signal(signal.SIGTERM, lambda number, _frame: sys.exit(128 + number))  # Unwind, so drafts are removed.
     gc.set_threshold(200_000, 50, 100)  # Imports and loaders make millions of objects, and next to no cycles.

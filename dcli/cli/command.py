@@ -4,40 +4,21 @@ from __future__ import annotations
 
 import os
 import re
-from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass
-from itertools import groupby
-from typing import TYPE_CHECKING, Any
+from itertools import chain, groupby
+from typing import Any
 
 import click
+from click.core import ParameterSource
 
 from dcli import registry
 from dcli.cli.flags import SettingFlag
+from dcli.cli.plugin_flags import Key, Plugins, misplaced, plugin_flags
+from dcli.errors import UsageError
 from dcli.options import settings
 
-if TYPE_CHECKING:
-    from dcli.protocols import Embedder
-
-_CHOSEN = "dcli.chosen"
-_FLAGS = "dcli.flags"
+_SHARED, _OFFERED, _PRESUMED = "dcli.shared", "dcli.offered", "dcli.presumed"
 _POOLS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "RAYON_NUM_THREADS", "POLARS_MAX_THREADS")
-
-
-@dataclass(frozen=True)
-class Plugins:
-    """Builds plugins with the options that the command line gave them."""
-
-    options: Mapping[tuple[str, str], Mapping[str, Any]]
-
-    def make(self, kind: registry.Kind, name: str) -> Any:
-        return registry.plugin(kind, name, **self.options.get((kind, name), {}))
-
-    def embedder(self, spec: str) -> Embedder:
-        """Build the embedder of a ``--with`` value, which may join several."""
-        from dcli.joined import parse_embedder
-
-        return parse_embedder(spec, lambda name: self.make("embedder", name))
 
 
 class Command(click.Command):
@@ -50,18 +31,24 @@ class Command(click.Command):
         reads: bool | Collection[str] = False,
         runs: bool = False,
         chooses: Mapping[str, registry.Kind] | None = None,
-        implied: Callable[[Mapping[str, Any]], Iterable[tuple[registry.Kind, str]]] | None = None,
+        implied: Callable[[Mapping[str, Any]], Iterable[Key]] | None = None,
         **kwargs: Any,
     ) -> None:
         super().__init__(*args, **kwargs)
         self.example, self.reads, self.runs, self.chooses, self.implied = example, reads, runs, chooses or {}, implied
 
-    def _shared_flags(self) -> list[SettingFlag]:
-        from dcli.context import Run
-        from dcli.reading import Reading
+    def shared_flags(self) -> list[SettingFlag]:
+        """Return the input flags and the running flags, as far as the command takes them."""
+        groups: list[tuple[str, str, type]] = []
+        if self.reads:
+            from dcli.reading import Reading
 
+            groups.append(("reading", "Input", Reading))
+        if self.runs:
+            from dcli.context import Run
+
+            groups.append(("run", "Running", Run))
         omitted = () if isinstance(self.reads, bool) else self.reads
-        groups = [("reading", "Input", Reading)] * bool(self.reads) + [("run", "Running", Run)] * self.runs
         return [
             SettingFlag(setting, [setting.flag], f"{key}__{setting.name}", section, None)
             for key, section, cls in groups
@@ -69,59 +56,62 @@ class Command(click.Command):
             if setting.name not in omitted
         ]
 
-    def _chosen(self, context: click.Context, args: Sequence[str]) -> list[tuple[registry.Kind, str]]:
-        """Find the plugins that the arguments name, before their own flags are known."""
+    def _chosen(self, context: click.Context, args: Sequence[str]) -> tuple[list[Key], list[Key]]:
+        """Find the plugins that the arguments name, and those that they imply, before their own flags are known."""
         given: dict[str, Any] = {}
-        for parameter in (*self.params, *self._shared_flags()):
+        for parameter in (*self.params, *context.meta[_SHARED]):
             default = parameter.get_default(context)
             given[str(parameter.name)] = default if isinstance(default, str) else None
             for arg, following in zip(args, [*args[1:], None], strict=False):
                 flag, equals, value = arg.partition("=")
-                if flag in parameter.opts:
+                if flag in parameter.opts and flag.startswith("-"):
                     given[str(parameter.name)] = value if equals else following
-        chosen = [
+        named = [
             (kind, term.partition(":")[0])
             for name, kind in self.chooses.items()
             for term in re.split("[,+]", given[name] or "")
             if term
         ]
-        chosen += self.implied(given) if self.implied else ()
-        chosen += [("loader", name) for name in registry.working("loader")] if self.reads else ()
         if context.resilient_parsing:
-            chosen = [(kind, name) for kind, name in chosen if name in registry.working(kind)]
-        return list(dict.fromkeys(chosen))
+            named = [key for key in named if registry.works(*key)]
+        return named, [key for key in (self.implied(given) if self.implied else ()) if registry.works(*key)]
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        ctx.meta[_CHOSEN] = chosen = self._chosen(ctx, args)
-        flags = self._shared_flags()
-        declared = [(i, s) for i, (kind, name) in enumerate(chosen) for s in settings(registry.find(kind, name))]
-        claims = Counter(setting.flag for _, setting in declared)
-        claims.update(flag.lstrip("-") for parameter in (*self.params, *flags) for flag in parameter.opts)
-        for i, setting in declared:
-            kind, name = chosen[i]
-            names = [setting.flag] * (claims[setting.flag] == 1) + [f"{name}-{setting.flag}"]
-            envvar = re.sub(r"\W", "_", f"DCLI_{name}_{setting.name}").upper()
-            flags.append(SettingFlag(setting, names, f"plugin{i}__{setting.name}", f"{kind.title()} {name}", envvar))
-        ctx.meta[_FLAGS] = flags
-        return super().parse_args(ctx, args)
+        ctx.meta[_SHARED] = shared = self.shared_flags()
+        named, ctx.meta[_PRESUMED] = self._chosen(ctx, args)
+        loaders: list[Key] = [("loader", name) for name in registry.working("loader")] if self.reads else []
+        taken = [flag for parameter in (*super().get_params(ctx), *shared) for flag in parameter.opts]
+        ctx.meta[_OFFERED] = offered = plugin_flags([*dict.fromkeys(named + ctx.meta[_PRESUMED] + loaders)], taken)
+        try:
+            return super().parse_args(ctx, args)
+        except click.NoSuchOption as error:
+            if hint := misplaced(error.option_name, offered, sorted(set(self.chooses.values()))):
+                raise UsageError(f"there is no option {error.option_name} here", hint) from None
+            raise
 
     def get_params(self, ctx: click.Context) -> list[click.Parameter]:
-        return [*super().get_params(ctx), *ctx.meta.get(_FLAGS, ())]
+        return [*super().get_params(ctx), *ctx.meta.get(_SHARED, ()), *chain(*ctx.meta.get(_OFFERED, {}).values())]
+
+    def _plugins(self, ctx: click.Context) -> Plugins:
+        offered = ctx.meta[_OFFERED]
+        typed = {
+            key: flag.opts[0]
+            for key in ctx.meta[_PRESUMED]
+            for flag in offered[key]
+            if ctx.get_parameter_source(flag.name) is ParameterSource.COMMANDLINE
+        }
+        return Plugins({key: {f.setting.name: ctx.params.pop(f.name) for f in offered[key]} for key in offered}, typed)
 
     def invoke(self, ctx: click.Context) -> Any:
-        grouped: dict[str, dict[str, Any]] = {}
-        for flag in ctx.meta[_FLAGS]:
-            group, _, name = flag.name.partition("__")
-            grouped.setdefault(group, {})[name] = ctx.params.pop(flag.name)
-        plugins = Plugins({key: grouped.get(f"plugin{i}", {}) for i, key in enumerate(ctx.meta[_CHOSEN])})
+        for flag in ctx.meta[_SHARED]:
+            ctx.params.setdefault(flag.name.partition("__")[0], {})[flag.setting.name] = ctx.params.pop(flag.name)
+        plugins = self._plugins(ctx)
         if self.chooses or self.implied:
             ctx.params["plugins"] = plugins
         if self.reads:
-            loaders = [plugins.make(kind, name) for kind, name in ctx.meta[_CHOSEN] if kind == "loader"]
-            ctx.params["reading"] = grouped["reading"] | {"loaders": loaders}
+            ctx.params["reading"]["loaders"] = [plugins.make(*key) for key in plugins.options if key[0] == "loader"]
         if self.runs:
-            ctx.params["run"] = grouped["run"]
-            _limit_threads(grouped["run"]["jobs"])
+            _limit_threads(ctx.params["run"]["jobs"])
         if ctx.params.get("inputs") == ():
             ctx.params["inputs"] = ("-",)
         if output := ctx.params.get("output"):
@@ -137,7 +127,13 @@ class Command(click.Command):
                 formatter.write_dl([record for p in parameters if (record := p.get_help_record(ctx))])
         if self.chooses:
             formatter.write_paragraph()
-            formatter.write_text("Name another plugin before --help to see its options. `dcli plugins` lists them.")
+            formatter.write_text(
+                "Name another plugin before --help to see its options; `dcli plugins` lists them. "
+                "DCLI_<PLUGIN>_<OPTION> in the environment sets an option too."
+            )
+            for kind in dict.fromkeys(self.chooses.values()):
+                formatter.write_paragraph()
+                formatter.write_text(f"{kind.title()}s: {', '.join(registry.entries(kind))}")
 
     def format_epilog(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         with formatter.section("Example"):
@@ -162,7 +158,7 @@ def command(
     reads: bool | Collection[str] = False,
     runs: bool = False,
     chooses: Mapping[str, registry.Kind] | None = None,
-    implied: Callable[[Mapping[str, Any]], Iterable[tuple[registry.Kind, str]]] | None = None,
+    implied: Callable[[Mapping[str, Any]], Iterable[Key]] | None = None,
 ) -> Callable[[Callable[..., None]], Command]:
     """Like ``click.command``, with dcli's shared flags. The function gets up to three more arguments.
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import click
+from click.core import ParameterSource
 
 from dcli.options import Setting
 
@@ -24,7 +25,7 @@ links_option = click.option(
 
 
 def _read_links(path: str | None) -> list[tuple[str, str, bool]] | None:
-    if path is None:
+    if path is None or click.get_current_context().resilient_parsing:
         return None
     from dcli.links import read_links
 
@@ -52,11 +53,12 @@ class SettingFlag(click.Option):
             callback=self._checked,
         )
 
-    def _checked(self, _context: click.Context, _parameter: click.Parameter, value: Any) -> Any:
+    def _checked(self, context: click.Context, _parameter: click.Parameter, value: Any) -> Any:
         if self.setting.type is list and value is not None:
             import csv
 
             value = tuple(next(csv.reader([value], skipinitialspace=True), ()))  # A name with a comma is quoted.
         if problem := self.setting.problem(value):
-            raise click.BadParameter(problem)
+            from_environment = context.get_parameter_source(self.name) is ParameterSource.ENVIRONMENT
+            raise click.BadParameter(f"{self.envvar} {problem}" if from_environment else problem)
         return value

@@ -10,8 +10,9 @@ import click
 
 import dcli
 from dcli import defaults, registry
-from dcli.cli.command import Plugins, command
+from dcli.cli.command import command
 from dcli.cli.flags import inputs_argument, k_option, links_option, output_option
+from dcli.cli.plugin_flags import Plugins
 from dcli.errors import PluginError
 
 if TYPE_CHECKING:
