@@ -43,6 +43,7 @@ from .protocols import Writer as Writer
 from .reading import Reading as Reading
 from .reading import ReadOptions as ReadOptions
 from .registry import plugin as plugin
+from .scheduler import loaded as loaded
 from .sources import Inputs as Inputs
 from .sources import Source as Source
 from .streams.assignments import read_assignments as read_assignments

@@ -14,21 +14,33 @@ from typing import TYPE_CHECKING, Annotated, TypedDict, TypeVar
 from dcli.options import Option, validate
 
 if TYPE_CHECKING:
+    from dcli.cache import Cache
     from dcli.data import Ints
     from dcli.links import Links
 
 T = TypeVar("T")
 
 
-def available_cpus() -> int:
+def _quotas(root: Path) -> Iterator[int]:
+    """Yield the CPU quota, rounded up, of each control group that this process is in."""
+    groups = {Path("/")}
+    with suppress(OSError):
+        for line in (root / "proc/self/cgroup").read_text().splitlines():
+            own = Path(line.split(":", 2)[-1])
+            groups |= {own, *own.parents}
+    for group in groups:
+        for folder, files in (("", ["cpu.max"]), ("cpu", ["cpu.cfs_quota_us", "cpu.cfs_period_us"])):
+            with suppress(OSError, ValueError):  # No such controller, or the quota is "max".
+                place = root / "sys/fs/cgroup" / folder / group.relative_to("/")
+                quota, period = map(int, " ".join((place / name).read_text() for name in files).split())
+                if quota > 0:
+                    yield math.ceil(quota / period)
+
+
+def available_cpus(root: Path = Path("/")) -> int:
     """Count the CPUs that this process may use, within its affinity and its container's quota."""
     count = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    for files in (["cpu.max"], ["cpu/cpu.cfs_quota_us", "cpu/cpu.cfs_period_us"]):
-        with suppress(OSError, ValueError):  # No such controller, or the quota is "max".
-            quota, period = map(int, " ".join(Path("/sys/fs/cgroup", f).read_text() for f in files).split())
-            if quota > 0:
-                count = min(count, math.ceil(quota / period))
-    return count
+    return min([count, *_quotas(root)])
 
 
 class RunOptions(TypedDict, total=False):
@@ -57,6 +69,7 @@ class Context(Run):
     k: int | None = None
     links: Links | None = None
     start: Ints | None = field(default=None, repr=False)
+    cache: Cache | None = None
 
     def __post_init__(self) -> None:
         validate(self, Run)

@@ -20,6 +20,9 @@ if TYPE_CHECKING:
     from dcli.links import Link
 
 _file_argument = click.argument("file", default="-", type=click.Path(dir_okay=False, allow_dash=True))
+scheduler_option = click.option(
+    "--scheduler", metavar="ADDRESS", help="Run on this Dask cluster, whose workers read the files."
+)
 
 
 @command("load", example="dcli load tables/ --unit columns", reads=True)
@@ -51,19 +54,24 @@ def _default(kind: registry.Kind, by_unit: dict[str, str]) -> Callable[[Any], li
 @inputs_argument
 @click.option("--with", "embedder", metavar="NAME", help="Embedder, or several as a+b or a:2+b.  [default: by unit]")
 @click.option("--format", type=click.Choice(["npy", "jsonl"]), default="npy", show_default=True, help="Stream format.")
+@click.option("--cache", type=click.Path(file_okay=False), metavar="DIR", help="Keep vectors here, and reuse them.")
+@scheduler_option
 @output_option
 def embed(
     inputs: tuple[str, ...],
     embedder: str | None,
     format: Literal["npy", "jsonl"],
+    cache: str | None,
+    scheduler: str | None,
     output: str | None,
     reading: ReadOptions,
     run: RunOptions,
     plugins: Plugins,
 ) -> None:
     """Turn rows, columns or tables into vectors."""
-    items = dcli.load(inputs, **reading)
-    dcli.embed_to(output, items, plugins.embedder(embedder or defaults.EMBEDDERS[items.unit]), format, **run)
+    with dcli.loaded(inputs, scheduler, quiet=run["quiet"], **reading) as items:
+        chosen = plugins.embedder(embedder or defaults.EMBEDDERS[items.unit])
+        dcli.embed_to(output, items, chosen, format, cache=cache, **run)
 
 
 @command(

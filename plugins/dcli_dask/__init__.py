@@ -1,0 +1,31 @@
+"""Keeps rows on the workers of a Dask cluster, and runs the steps' own functions there.
+
+with dcli.loaded("parts/", scheduler="tcp://10.0.0.5:8786", id="id") as rows:
+    dcli.embed_to("rows.npy", rows, "sbert")
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib.util import find_spec
+from typing import TYPE_CHECKING
+
+from dcli import UsageError
+
+if TYPE_CHECKING:
+    from dcli import Context, Inputs, ReadOptions, Rows
+
+
+@contextmanager
+def loaded(inputs: Inputs, address: str, reading: ReadOptions, context: Context) -> Iterator[Rows]:
+    """Have the workers read the files, and yield their rows. The workers forget them when the block ends."""
+    if find_spec("distributed") is None:
+        raise UsageError("--scheduler needs Dask, which is not installed", hint="pip install 'dcli-toolkit[dask]'")
+    from dcli_dask.cluster import connected
+    from dcli_dask.parts import files
+    from dcli_dask.rows import read_rows
+
+    sources = files(inputs, reading)
+    with connected(address, context) as cluster:
+        yield read_rows(cluster, sources, reading)

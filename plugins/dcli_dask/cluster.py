@@ -1,0 +1,159 @@
+"""The connection to a scheduler, and tasks on it. Dask places the tasks, moves their data and redoes what is lost."""
+
+from __future__ import annotations
+
+import logging
+import socket
+import warnings
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import CancelledError
+from contextlib import contextmanager
+from dataclasses import is_dataclass
+from functools import partial
+from importlib.metadata import version
+from itertools import count
+from typing import Any, TypeAlias
+from uuid import uuid4
+
+from dask.sizeof import sizeof
+from distributed import Client, KilledWorker
+from distributed.comm.addressing import get_address_host_port
+
+from dcli import Context, DcliError, UsageError
+
+Future: TypeAlias = Any
+
+_CONNECT_SECONDS, _WORKER_SECONDS = 5, 60
+_SAME_INSTALL = "install the same dcli-toolkit[dask] on the scheduler and on every worker"
+
+
+class _Parcel:
+    """Hides a value from Dask, which would search it for tasks and quote it in logs, and tells Dask its size."""
+
+    def __init__(self, value: Any) -> None:
+        self.value = value
+
+    def __sizeof__(self) -> int:
+        return int(sizeof(vars(self.value) if is_dataclass(self.value) else self.value))
+
+
+def _run(work: _Parcel, *inputs: _Parcel) -> _Parcel:
+    return _Parcel(work.value(*(parcel.value for parcel in inputs)))
+
+
+def _itself(value: Any) -> Any:
+    return value
+
+
+class Cluster:
+    """Runs functions on the workers. Nothing is scattered, so Dask can always make a lost result again."""
+
+    def __init__(self, client: Client, context: Context) -> None:
+        self.client, self.context, self._turns = client, context, count()
+        seats = sorted((seat, worker) for worker, threads in client.nthreads().items() for seat in range(threads))
+        self.seats = [worker for _, worker in seats]
+        """A worker's address for each of its threads."""
+
+    def submit(self, function: Callable[..., Any], /, *inputs: Future, **constants: Any) -> Future:
+        """Start ``function(*inputs, **constants)`` where its inputs are."""
+        return self._submit(function, inputs, constants)
+
+    def deal(self, function: Callable[..., Any], /, *inputs: Future, **constants: Any) -> Future:
+        """Like `submit`, for work that is worth moving its inputs for. The workers are offered it in turn."""
+        seat = self.seats[next(self._turns) % len(self.seats)]
+        return self._submit(function, inputs, constants, workers=[seat], allow_other_workers=True)
+
+    def _submit(self, function: Callable[..., Any], inputs: Any, constants: dict[str, Any], **placing: Any) -> Future:
+        key = f"{function.__name__.strip('_')}-{uuid4().hex}"
+        return self.client.submit(_run, _Parcel(partial(function, **constants)), *inputs, key=key, **placing)
+
+    def share(self, value: Any) -> Future:
+        """Send a value once, for many tasks to take."""
+        return self.submit(_itself, value=value)
+
+    def result(self, future: Future) -> Any:
+        try:
+            return future.result().value
+        except KilledWorker:
+            raise DcliError("one task has killed several workers", hint="give them more memory") from None
+
+    def results(self, futures: Iterable[Future]) -> Iterator[Any]:
+        """Yield results in order, drawing on ``futures`` just fast enough to keep the workers busy."""
+        running: deque[Future] = deque()
+        for future in futures:
+            running.append(future)
+            if len(running) > 2 * len(self.seats):
+                yield self.result(running.popleft())
+        while running:
+            yield self.result(running.popleft())
+
+
+def _knock(address: str) -> None:
+    """Refuse at once an address where nothing listens, which Dask would keep trying."""
+    try:
+        host, port = get_address_host_port(address)
+        if not host or not 0 < port < 2**16:
+            raise ValueError(address)
+    except (ValueError, NotImplementedError):
+        raise UsageError(f"{address!r} is no scheduler address", hint="write tcp://HOST:PORT") from None
+    socket.create_connection((host, port), _CONNECT_SECONDS).close()
+
+
+def _connect(address: str) -> Client:
+    try:
+        _knock(address)
+        return Client(address, timeout=2 * _CONNECT_SECONDS, set_as_default=False)
+    except OSError as error:
+        raise DcliError(
+            f"cannot reach a Dask scheduler at {address}: {error.strerror or 'no answer'}",
+            hint="check the address, and that `dask scheduler` is running there",
+        ) from None
+
+
+def _check_workers(client: Client, address: str, context: Context) -> None:
+    if not client.nthreads():
+        context.note(f"waiting for a worker to join {address}")
+        try:
+            client.wait_for_workers(1, _WORKER_SECONDS)
+        except TimeoutError:
+            raise DcliError(f"the scheduler at {address} has no workers", hint=f"run `dask worker {address}`") from None
+    ours = version("dcli-toolkit")
+    for worker, theirs in client.run(partial(version, "dcli-toolkit"), on_error="return").items():
+        if isinstance(theirs, str | ImportError) and theirs != ours:
+            raise DcliError(f"the worker {worker} does not have dcli-toolkit {ours}", hint=_SAME_INSTALL)
+    if True in client.run(_spills, on_error="ignore").values():
+        context.note("these workers write rows to disk if memory runs short; docs/scale.md says how to turn that off")
+
+
+def _spills(dask_worker: Any) -> bool:
+    return hasattr(dask_worker.data, "spilled_total")
+
+
+@contextmanager
+def _hushed() -> Iterator[None]:
+    logger = logging.getLogger("distributed")
+    level = logger.level
+    logger.setLevel(logging.CRITICAL + 1)
+    try:
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", module="distributed")
+            yield
+    finally:
+        logger.setLevel(level)
+
+
+@contextmanager
+def connected(address: str, context: Context) -> Iterator[Cluster]:
+    """Yield the cluster behind a scheduler. Leaving drops all that the workers hold for us, spilled or not."""
+    with _hushed():
+        client = _connect(address)
+        try:
+            _check_workers(client, address, context)
+            yield Cluster(client, context)
+        except Exception as error:
+            if isinstance(error, CancelledError) or client.status != "running":
+                raise DcliError(f"lost the scheduler at {address}", hint="see its log, and run again") from None
+            raise
+        finally:
+            client.close()

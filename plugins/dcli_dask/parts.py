@@ -1,0 +1,87 @@
+"""What a worker does with one file of the input."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from hashlib import blake2b
+from typing import Any
+
+from dcli import InputError, Inputs, Ints, Items, Reading, ReadOptions, Rows, Source, Table, UsageError
+from dcli.arrays import encoded
+from dcli.sources import expand, read_tables
+from dcli.streams.items import holds_items
+from dcli.tables import concatenate, header_key
+
+_NAMING = ("id", "id_1", "source")
+"""The columns whose cells decide the ids, besides those that flags name."""
+
+
+def files(inputs: Inputs, reading: ReadOptions) -> list[Source]:
+    """List the input's files, under paths that mean the same to a worker."""
+    if reading.get("unit") not in (None, "rows"):
+        raise UsageError(f"a cluster takes rows, not {reading['unit']}", hint="leave out --scheduler")
+    found = []
+    for source in [None] if inputs in ("-", ("-",)) or isinstance(inputs, Items) else expand(inputs):
+        if not isinstance(source, Source) or source.path is None or holds_items(source):
+            raise UsageError("workers read tables from files", hint="name Parquet or CSV files, or their folder")
+        found.append(replace(source, path=source.path.absolute()))
+    return found
+
+
+def size(source: Source) -> int | None:
+    return source.path.stat().st_size if source.path and source.path.is_file() else None
+
+
+def read(source: Source, reading: Reading, expected: int) -> Table:
+    """Read a file of ``expected`` bytes."""
+    if size(source) != expected:
+        raise InputError(
+            f"a worker finds no {source.path}, or another file there",
+            hint="every machine must see the input at the same path, unchanged during the run",
+        )
+    tables = list(read_tables([source], replace(reading, skip_unreadable=False)))
+    if len(tables) != 1:
+        raise InputError(f"{source.label} holds {len(tables)} tables", hint="a cluster reads one table a file")
+    return tables[0]
+
+
+@dataclass(frozen=True)
+class Outline:
+    """A table with only the cells that ids and sources are made of, and the types of its columns."""
+
+    table: Table
+    types: dict[str, Any]
+
+
+def outline(table: Table, reading: Reading) -> Outline:
+    kept = {header_key(name) for name in (*_NAMING, reading.id, reading.source) if name}
+    columns = {h: cells if header_key(h) in kept else [""] * len(cells) for h, cells in table.columns.items()}
+    for header in list(columns)[:1]:  # It shows a row of totals.
+        columns[header] = columns[header][:-1] + table.columns[header][-1:]
+    return Outline(Table(table.name, columns), {h: getattr(typed, "type", None) for h, typed in table.typed.items()})
+
+
+def aligned(table: Table, headers: list[str]) -> Table:
+    """Give a table the columns of the whole input."""
+    if list(table.columns) == headers:
+        return table
+    return concatenate(table.name, [Table("", {header: [] for header in headers}), table])
+
+
+def digests(table: Table, fields: list[str]) -> bytes:
+    rows = Rows([""] * len(table), {name: table.columns[name] for name in fields})
+    return b"".join([blake2b(content, digest_size=16).digest() for content in encoded(rows.contents())])
+
+
+def take(table: Table, fields: list[str], rows: Ints) -> dict[str, list[str]]:
+    places = rows.tolist()
+    picked = {name: list(map(table.columns[name].__getitem__, places)) for name in fields}
+    # Equal cells become one object, which travels once.
+    return {name: list(map(dict[str, str]().setdefault, cells, cells)) for name, cells in picked.items()}
+
+
+def joined(*pieces: dict[str, list[str]], order: Ints) -> dict[str, list[str]]:
+    """Put what `take` gave end to end, and then in ``order``."""
+    places = order.tolist()
+    columns = ((name, [cell for piece in pieces for cell in piece[name]]) for name in pieces[0])
+    return {name: list(map(cells.__getitem__, places)) for name, cells in columns}
