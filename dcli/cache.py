@@ -77,6 +77,13 @@ class Cache:
         self.made += len(rows)
 
 
+def digests(items: Items) -> list[bytes]:
+    """Return 16 bytes an item that stand for its content. Items on a cluster have had theirs made there."""
+    if hasattr(items, "digests"):
+        return list(items.digests())
+    return [blake2b(content, digest_size=16).digest() for content in encoded(items.contents())]
+
+
 @dataclass(frozen=True)
 class _Cached:
     encoder: Encoder
@@ -85,7 +92,7 @@ class _Cached:
     """Stands for all that a vector depends on besides its item."""
 
     def transform(self, items: Items) -> Floats:
-        keys = [blake2b(content, digest_size=16, key=self.scope).digest() for content in encoded(items.contents())]
+        keys = [blake2b(digest, digest_size=16, key=self.scope).digest() for digest in digests(items)]
         step: int = getattr(items, "batch", STEP)
         vectors: dict[bytes, Floats] = {}
         for start in range(0, len(keys), step):

@@ -3,11 +3,9 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
-from hashlib import blake2b
 from typing import Any
 
-from dcli import InputError, Inputs, Ints, Items, Reading, ReadOptions, Rows, Source, Table, UsageError
-from dcli.arrays import encoded
+from dcli import InputError, Inputs, Ints, Items, Reading, ReadOptions, Rows, Source, Table, UsageError, cache
 from dcli.sources import expand, read_tables
 from dcli.streams.items import holds_items
 from dcli.tables import concatenate, header_key
@@ -70,7 +68,7 @@ def aligned(table: Table, headers: list[str]) -> Table:
 
 def digests(table: Table, fields: list[str]) -> bytes:
     rows = Rows([""] * len(table), {name: table.columns[name] for name in fields})
-    return b"".join([blake2b(content, digest_size=16).digest() for content in encoded(rows.contents())])
+    return b"".join(cache.digests(rows))
 
 
 def take(table: Table, fields: list[str], rows: Ints) -> dict[str, list[str]]:

@@ -1,9 +1,10 @@
-"""Rows whose cells stay on the workers. The client has their ids, their sources and a digest of each."""
+"""Rows whose cells stay on the workers. The client has their ids and sources."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import pairwise
 from typing import Any, NoReturn, Self
 
@@ -38,7 +39,7 @@ class Store:
     tables: list[Future]
     bounds: Ints
     """Where each table starts among all rows, and where the last one ends."""
-    digests: NDArray[np.void]
+    fields: list[str]
     headers: list[str]
     """What the output calls the tables' columns."""
     added: dict[str, list[str]]
@@ -46,10 +47,15 @@ class Store:
     uniform: bool
     """Whether a column has the same type in every table."""
 
+    @cached_property
+    def digests(self) -> NDArray[np.void]:
+        tasks = (self.cluster.submit(parts.digests, table, fields=self.fields) for table in self.tables)
+        return np.frombuffer(b"".join(self.cluster.results(tasks)), "V16")
+
 
 @dataclass(frozen=True, kw_only=True)
 class RemoteRows(Rows):
-    """The steps find ``fit``, ``batch``, ``parts`` and ``engine`` here, and use them in place of the cells."""
+    """Where a step would read cells, it uses ``fit``, ``batch``, ``digests``, ``parts`` or ``engine``."""
 
     store: Store = field(repr=False, compare=False)
     positions: Ints = field(repr=False, compare=False)
@@ -59,8 +65,11 @@ class RemoteRows(Rows):
         chosen = self.positions[np.asarray(positions, np.int64)]
         return replace(self, row_ids=named.ids, sources=named.sources, positions=chosen)
 
+    def digests(self) -> Iterator[bytes]:
+        return (digest.tobytes() for digest in self.store.digests[self.positions])
+
     def contents(self) -> Iterator[str]:
-        return (digest.tobytes().hex() for digest in self.store.digests[self.positions])
+        return map(bytes.hex, self.digests())
 
     def cells(self) -> Iterator[tuple[str, ...]]:
         for columns in self.store.cluster.results(chunk.gather() for chunk in self.chunks(16 * TASK_ROWS)):
@@ -117,13 +126,12 @@ def read_rows(cluster: Cluster, sources: list[Source], options: ReadOptions) -> 
     assert isinstance(rows, Rows) and rows.table is not None
     headers = list(concatenate("", (outline.table.take([]) for outline in outlines)).columns)
     tables = [cluster.submit(parts.aligned, table, headers=headers) for table in tables]
-    digests = cluster.results(cluster.submit(parts.digests, table, fields=list(rows.fields)) for table in tables)
     written = list(rows.table.columns)
     store = Store(
         cluster,
         tables,
         np.cumsum([0, *(len(outline.table) for outline in outlines)]),
-        np.frombuffer(b"".join(digests), "V16"),
+        list(rows.fields),
         written[-len(headers) :],
         {name: rows.table.columns[name] for name in written[: -len(headers)]},
         all(outline.types == outlines[0].types and None not in outline.types.values() for outline in outlines),
