@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from array import array
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -16,16 +15,15 @@ from scipy.sparse import coo_array
 from dcli import Ints
 from dcli_embdi import EmbDi, Smoothing
 from dcli_text import fold
-from dcli_text.records import Record
+from dcli_text.records import DECIMAL, Record
 
-_DECIMAL = re.compile(r"[-+]?[0-9]{0,15}\.[0-9]{1,20}")
 _WORDS = 256
 """Words of one cell that get a node."""
 
 
 def tokens(value: str, digits: int, flatten: bool) -> list[str]:
     """Return the nodes of a cell: its value, and if it is flattened, each word. Whole numbers are never rounded."""
-    if _DECIMAL.fullmatch(value):
+    if DECIMAL.fullmatch(value):
         whole = len(value.partition(".")[0].lstrip("+-0"))
         return [f"{float(value):.{max(digits, whole)}g}"]
     folded = fold(value) or value
@@ -35,9 +33,9 @@ def tokens(value: str, digits: int, flatten: bool) -> list[str]:
 def smoothed(frequencies: Ints, smoothing: Smoothing) -> NDArray[np.float64]:
     """Return the weight of values that occur so many times."""
     if smoothing == "exponential":  # From 1 towards 0.5, and within 0.01 of it at 200 occurrences.
-        return np.asarray(0.5 + 0.5 * 0.02 ** ((frequencies - 1) / 199))
+        return 0.5 + 0.5 * np.exp(np.log(0.02) * (frequencies - 1) / 199)  # type: ignore[no-any-return]
     if smoothing == "log":
-        return 1 / (1 + np.log10(frequencies))
+        return 1 / (1 + np.log10(frequencies))  # type: ignore[no-any-return]
     return 1 / frequencies if smoothing == "inverse" else np.ones(len(frequencies))
 
 
@@ -61,7 +59,8 @@ class Graph:
     @cached_property
     def _holders(self) -> Ints:
         """Count each node's edges to items, which come first among its edges."""
-        return np.diff(self.edges[:, : self.items].indptr).astype(np.int64)
+        counts: Ints = np.diff(self.edges[:, : self.items].indptr)
+        return counts
 
     def walks(self, starts: Ints, length: int, random: np.random.Generator) -> Ints:
         """Walk from each of these values at once. A walk is prefixed with a random item that holds its value."""

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-import re
 from collections import defaultdict
 from collections.abc import Sequence
 from zlib import crc32
@@ -14,23 +13,22 @@ from torch import Tensor
 
 from dcli.arrays import unit_length
 from dcli_tabular.training import Batches
-from dcli_text.records import Record
+from dcli_text.records import DECIMAL, Record
 from dcli_text.tfidf import Tfidf
 
 FEATURES = 256
 SLOTS = 8
 """Places for a record's numbers. A header's hash picks the place."""
-_DECIMAL = re.compile(r"[-+]?[0-9]{0,15}\.[0-9]{1,20}")
 
 
 def _number(value: str) -> float | None:
-    """Return a measurement on a signed log scale. Whole numbers are as often codes, and stay categories."""
-    return math.asinh(float(value)) if _DECIMAL.fullmatch(value) else None
+    """Return a measurement on a signed log scale."""
+    return math.asinh(float(value)) if DECIMAL.fullmatch(value) else None
 
 
 def _category(value: str) -> str:
     """Return what attention sees of a value: of a number, only that it is one."""
-    return "#.#" if _DECIMAL.fullmatch(value) else value
+    return "#.#" if DECIMAL.fullmatch(value) else value
 
 
 class CellReader:

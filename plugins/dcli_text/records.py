@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 from heapq import nsmallest
 from itertools import zip_longest
@@ -16,6 +17,8 @@ from dcli_values import is_blank
 Cell: TypeAlias = tuple[str, str]
 """A header and a value."""
 Record: TypeAlias = tuple[Cell, ...]
+DECIMAL = re.compile(r"[-+]?[0-9]{0,15}\.[0-9]{1,20}")
+"""A measurement. Whole numbers are as often codes, and are read as text."""
 
 
 def distinct(items: Items) -> Items:
