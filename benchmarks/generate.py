@@ -20,7 +20,12 @@ LAST = """Smith Garcia Brown Müller Jones Khan Wilson Rossi Taylor Chen Martin 
 Evans Schmidt Lopez Wright Kim Murphy Dubois Hall Singh Jansen Green Kowalski Baker Muñoz Hughes Ali Larsen Turner
 Costa Ward Tanaka Fischer O'Brien"""
 ROADS = {"Street": "St", "Road": "Rd", "Avenue": "Ave", "Lane": "Ln", "Close": "Cl", "Drive": "Dr"}
-SYLLABLES = [a + b + c for a in "b br c ch d f g h j k l m n p r s st t v w".split() for b in "aeiou" for c in ("", *"lnrs")]
+SYLLABLES = [
+    a + b + c
+    for a in ["b", "br", "c", "ch", "d", "f", "g", "h", "j", "k", "l", "m", "n", "p", "r", "s", "st", "t", "v", "w"]
+    for b in "aeiou"
+    for c in ("", *"lnrs")
+]
 
 
 class Skewed:

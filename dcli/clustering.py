@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any, Unpack
+from typing import TYPE_CHECKING, Any, Unpack, cast
 
 import numpy as np
 
@@ -130,22 +130,26 @@ def _fold(
     """
     array: Floats = vectors.array if vectors and "vectors" in read else np.empty((len(ids), 0), np.float32)
     items = items if "items" in read else None
-    # Copies of an item share their fate even if rounding made their vectors differ.
-    first, kinds = fold((row.tobytes() for row in array) if items is None else encoded(items.contents()))
-    distinct = len(first)
     stated = {"sources": facts.get("source") or facts.get("table"), "types": facts.get("type")}
     marks = {key: codes(values) for key, values in stated.items() if key in read and values and any(values)}
-    named = np.zeros(len(ids), np.int64)
+    if earlier is not None and "known" in read:
+        marks["known"] = earlier
+    if "copies" in read:
+        every = np.arange(len(ids))
+        whole = Dataset(ids, np.ones(len(ids), np.int64), array, None, items)
+        return replace(whole, **cast(Any, marks)), every, every, len(ids)
+
+    # Copies of an item share their fate even if rounding made their vectors differ.
+    first, kinds = fold((row.tobytes() for row in array) if items is None else encoded(items.contents()))
+    distinct, named = len(first), np.zeros(len(ids), np.int64)
     if links:  # Two copies that were called different must be able to part.
         ends = np.unique(links.different)
         named[ends] = 1 + codes([ids[i] for i in ends])
-    if earlier is not None and "known" in read:
-        copied = np.full(distinct, -1)  # A new copy of a known item belongs where that is.
-        np.maximum.at(copied, kinds, earlier)
-        marks["known"] = np.where(earlier < 0, copied[kinds], earlier)
     for mark in (*marks.values(), named):
         if mark.any():
-            _, first, kinds = np.unique(kinds * len(ids) + np.unique(mark, return_inverse=True)[1], return_index=True, return_inverse=True)
+            _, first, kinds = np.unique(
+                kinds * len(ids) + np.unique(mark, return_inverse=True)[1], return_index=True, return_inverse=True
+            )
     chosen = first.tolist()
     dataset = Dataset(
         [ids[i] for i in chosen],

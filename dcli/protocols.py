@@ -55,7 +55,8 @@ class Clusterer(Protocol):
     ``needs`` (default ``("vectors",)``) lists what it cannot do without: ``vectors``, ``items``,
     ``k`` (estimated if the user gave none) and ``start`` (a partition into ``k`` clusters).
     ``uses`` lists what it takes if known: ``vectors``, ``items``, ``sources``, ``types`` and ``known``.
-    Items that are equal in all that it reads reach it once, with a weight.
+    Items that are equal in all that it reads reach it once, with a weight, unless it uses
+    ``copies``: it then gets every item in input order, and sees to copies and order itself.
     """
 
     def cluster(self, data: Dataset, context: Context) -> Clustering:

@@ -6,15 +6,15 @@ import numpy as np
 
 from dcli_graph.kernels import Array
 
-_GRID = np.linspace(-0.2, 1, 121)
+GRID = np.linspace(-0.2, 1, 121)
 
 
-def _density(heights: Array, width: float) -> Array:
+def density(heights: Array, width: float) -> Array:
     """Count the merges within about ``width`` of each height of the grid."""
-    places = np.rint((np.clip(heights, _GRID[0], 1) - _GRID[0]) * 100).astype(np.int64)
-    counts = np.bincount(places, minlength=len(_GRID))
-    density: Array = np.exp(-0.5 * ((_GRID[:, None] - _GRID) / width) ** 2) @ counts
-    return density
+    places = np.rint((np.clip(heights, GRID[0], 1) - GRID[0]) * 100).astype(np.int64)
+    counts = np.bincount(places, minlength=len(GRID))
+    near: Array = np.exp(-0.5 * ((GRID[:, None] - GRID) / width) ** 2) @ counts
+    return near
 
 
 def valley(heights: Array, width: float = 0.03, least: float = 0.25) -> float | None:
@@ -24,10 +24,10 @@ def valley(heights: Array, width: float = 0.03, least: float = 0.25) -> float | 
     hill, in logarithms, so a few duplicates among many single items still make a hill. A dip counts
     only by as much as it exceeds counting noise.
     """
-    density = _density(heights[np.isfinite(heights)], width)
-    hills = np.minimum(np.maximum.accumulate(density), np.maximum.accumulate(density[::-1])[::-1])
-    depth = np.log((hills + 0.5) / (density + 0.5)) - 0.5 / np.sqrt(hills + 0.5)
+    counts = density(heights[np.isfinite(heights)], width)
+    hills = np.minimum(np.maximum.accumulate(counts), np.maximum.accumulate(counts[::-1])[::-1])
+    depth = np.log((hills + 0.5) / (counts + 0.5)) - 0.5 / np.sqrt(hills + 0.5)
     if depth.max() < least:
         return None
     floor = np.flatnonzero(depth >= depth.max() - 0.01)
-    return float(_GRID[floor[len(floor) // 2]].round(2))
+    return float(GRID[floor[len(floor) // 2]].round(2))

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from importlib import import_module
 from typing import Any, TypeAlias, TypeVar, cast
 
 import numba
@@ -11,7 +13,18 @@ from numpy.typing import NDArray
 
 from dcli import Context
 
+# Numba imports this before it runs any kernel, and would import SciPy's linear algebra just to learn that it is
+# there. That is a fifth of a small run. Only numba's np.correlate asks for the answer.
+if "scipy.linalg.cython_blas" not in sys.modules:
+    sys.modules["scipy.linalg.cython_blas"] = cast(Any, None)
+    try:
+        import_module("numba.np.arraymath")
+    finally:
+        del sys.modules["scipy.linalg.cython_blas"]
+
 Array: TypeAlias = NDArray[Any]
+Record: TypeAlias = Any
+"""One element of a structured array, whose fields compiled code reads as attributes."""
 F = TypeVar("F", bound=Callable[..., Any])
 T = TypeVar("T")
 
@@ -19,6 +32,11 @@ T = TypeVar("T")
 def kernel(function: F) -> F:
     """Compile a function on first use, cached on disk. It releases the GIL, and divides as NumPy does."""
     return cast(F, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
+
+
+def inner_kernel(function: F) -> F:
+    """Like `kernel`, for an inner loop that allocates nothing. It is spared counting references to its arrays."""
+    return cast(F, numba.njit(cache=True, nogil=True, error_model="numpy", _nrt=False)(function))
 
 
 def vector_kernel(function: F) -> F:

@@ -11,7 +11,7 @@ from threadpoolctl import threadpool_limits
 
 from dcli import Context, Floats, Ints
 from dcli.arrays import unit_length
-from dcli_graph.kernels import Array, in_chunks, kernel
+from dcli_graph.kernels import Array, in_chunks, inner_kernel
 
 EXACT_UP_TO = 20_000
 PROBES = 32
@@ -32,7 +32,7 @@ def centred(vectors: Floats, weights: Ints | None = None) -> Floats:
     return result
 
 
-@kernel
+@inner_kernel
 def keep_best(indices: Array, scores: Array, index: int, score: float) -> None:
     """Put a candidate that beats the last into a list that is sorted best first."""
     place = len(scores) - 1
@@ -42,7 +42,7 @@ def keep_best(indices: Array, scores: Array, index: int, score: float) -> None:
     indices[place], scores[place] = index, score
 
 
-@kernel
+@inner_kernel
 def _offer(block: Array, queries: Array, members: Array, skip_self: bool, indices: Array, scores: Array) -> None:
     for row in range(len(queries)):
         query = queries[row]
@@ -115,7 +115,9 @@ def nearest(vectors: Floats, k: int, context: Context) -> tuple[Array, Floats]:
     if k < 1:
         return _lists(len(vectors), 0)
     with threadpool_limits(1, "blas"):  # Our own threads each take a block.
-        return _exact(vectors, vectors, k, context) if len(vectors) <= EXACT_UP_TO else _approximate(vectors, k, context)
+        return (
+            _exact(vectors, vectors, k, context) if len(vectors) <= EXACT_UP_TO else _approximate(vectors, k, context)
+        )
 
 
 def unique_pairs(indices: Array, first_row: int = 0) -> tuple[Array, Array]:

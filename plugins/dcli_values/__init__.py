@@ -12,11 +12,11 @@ from unicodedata import normalize
 
 from dcli_values import dates, numbers
 
-__all__ = ["Kind", "Parsed", "canonical", "is_blank", "kind", "parse"]
+__all__ = ["FILLERS", "Kind", "Parsed", "canonical", "is_blank", "kind", "parse"]
 
 Kind = Literal["number", "date", "text"]
 
-_FILLERS = frozenset(
+FILLERS = frozenset(
     {"", "n/a", "n.a.", "n.a", "na", "nan", "nat", "null", "(null)", "<null>", "<na>", "\\n", "none", "nil"}
     | {"unknown", "[unknown]", "undefined", "missing", "(blank)", "not available", "not applicable", "tbd"}
     | {"#n/a", "#value!", "#ref!", "#div/0!", "#name?", "#num!", "#null!"}
@@ -36,7 +36,7 @@ class Parsed:
 
 def is_blank(cell: str) -> bool:
     """Say whether a cell is empty, or a filler such as ``n/a``, ``null`` or ``-``."""
-    return cell.strip().lower() in _FILLERS or not cell.strip(" -–—?._")
+    return cell.strip().lower() in FILLERS or not cell.strip(" -–—?._")
 
 
 def _tidied(cells: Iterable[str]) -> dict[str, str]:
@@ -48,7 +48,7 @@ def _read(texts: Iterable[str]) -> tuple[Kind, dict[str, str]]:
     distinct = set(texts)
     # Every spelling of either kind has a digit near one end, which spares most text any closer look.
     likely = [text for text in distinct if text[-1:].isdigit() or text[:1].isdigit() or numbers.wrapped(text)]
-    if 2 * (len(likely) + 2 * len(_FILLERS)) < len(distinct):
+    if 2 * (len(likely) + 2 * len(FILLERS)) < len(distinct):
         return "text", {}
     filled = len(likely) + sum(not is_blank(text) for text in distinct.difference(likely))
     if 2 * len(found := numbers.spellings(likely)) > filled:

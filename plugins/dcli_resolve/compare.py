@@ -1,0 +1,226 @@
+"""Compares pairs of rows by aligning their words, and sums up the evidence field by field.
+
+A word may find its partner in any field of the other row, so values in the wrong field still count.
+"""
+
+from __future__ import annotations
+
+import numpy as np
+
+from dcli_graph.kernels import Array, Record, inner_kernel
+from dcli_resolve.records import UNSEEN_ROWS, Records
+from dcli_resolve.spelling import LONGEST, at_most_bits, edits, find
+
+AGREED, OPPOSED, EXTRA, FLAGS = range(4)
+"""A field's evidence: information that both rows hold, that each holds differently, and that one alone holds."""
+SCALE = 64
+"""Evidence is stored in bytes, at this many steps to the information that singles out one row."""
+UNEQUAL, NUMBERS_DIFFER, CLASH, NEAR_CODE, SAME_CODE = 1, 2, 4, 8, 16
+"""Flags. A clash is a text that differs just in a number or code, as two products of one range do.
+
+The last two mark a rare code within text that both rows hold: but for a suffix, or whole.
+"""
+
+_MOST_WORDS = 250
+_LONG_NUMBER = 5
+"""Shorter numbers are all within a typo of each other, so being so says nothing."""
+_SLOT = np.dtype(
+    [
+        ("letters", "u8"),
+        ("start", "i8"),
+        ("word", "i4"),
+        ("field", "i4"),
+        ("length", "i4"),
+        ("weight", "f4"),
+        ("found", "f4"),
+        ("numeral", "i4"),
+    ]
+)
+_FOUND, _TOTAL, _CODES, _LOST_NUMERALS, _LOST_NUMERAL_WEIGHT = range(5)
+_SAME_NUMERAL = 0.86
+"""A numeral that is found less than this is another number. A typo in one earns just less."""
+
+
+@inner_kernel
+def _load(records: Records, row: int, slots: Array, held: Array) -> int:
+    """Put a row's words into ``slots``, count them in ``held``, and return how many there are."""
+    size, fields = 0, records.cells.shape[1]
+    for field in range(fields):
+        if records.cells[row, field] >= 0:
+            value = records.values[records.cells[row, field]]
+            room = (_MOST_WORDS - size) // (1 + (field + 1 < fields)) + 1  # A long text leaves room for what follows.
+            for at in range(value.first_word, value.first_word + min(value.words, room, len(slots) - size)):
+                slot, number = slots[size], records.value_words[at]
+                word = records.words[number]
+                slot.letters, slot.start, slot.length, slot.numeral = (
+                    word.letters,
+                    word.start,
+                    word.length,
+                    word.numeral,
+                )
+                slot.word, slot.field = number, field
+                held[number] += 1
+                size += 1
+    return size
+
+
+@inner_kernel
+def _match_exactly(records: Records, slots: Array, size: int, other_held: Array, loose: Array) -> int:
+    """Mark the words that the other row holds too. List the rest in ``loose``, and return their count."""
+    count = 0
+    for i in range(size):
+        slot = slots[i]
+        slot.weight, slot.found = records.words[slot.word].information, other_held[slot.word] > 0
+        loose[count] = i
+        count += other_held[slot.word] == 0
+    return count
+
+
+@inner_kernel
+def _match_nearly(a: Record, b: Record, text: Array, masks: Array) -> None:
+    """Credit two words, ``a`` no longer than ``b``, for a typo, an abbreviation or a missing space."""
+    if b.length > LONGEST or (a.numeral == 2 and b.numeral == 2):
+        return
+    numbers = a.numeral and b.numeral
+    if (
+        numbers
+        and a.length >= _LONG_NUMBER
+        and b.length > a.length
+        and text[b.start + b.length - 1] > 57
+        and find(text, a.start, a.length, b.start, a.length) == 0
+    ):
+        a.found, b.found = max(a.found, 0.9), max(b.found, 0.87)  # A code, and the same with a suffix.
+        return
+    allowed = 1 if b.length < 6 or numbers else 2
+    only_a, only_b = a.letters & ~b.letters, b.letters & ~a.letters
+    if (
+        b.length >= (_LONG_NUMBER if numbers else 3)
+        and b.length - a.length <= allowed
+        and at_most_bits(only_a, allowed)
+        and at_most_bits(only_b, allowed)
+    ):
+        distance = edits(text, a.start, a.length, b.start, b.length, masks)
+        if distance <= allowed:
+            share = min(0.85, 1 - distance / b.length) if numbers else 1 - distance / b.length
+            a.found, b.found = max(a.found, share), max(b.found, share)
+            a.weight = b.weight = min(a.weight, b.weight)  # A typo is rare, but tells no more than the word did.
+            return
+    if only_a == 0 and (a.length > 2 or a.field == b.field):
+        at = find(text, a.start, a.length, b.start, b.length)
+        if at == 0 or (at > 0 and a.length > 2) or (at > 0 and a.length == 2 and at == b.length - 2):
+            a.found = max(a.found, 0.9 if a.length > 2 else 0.6)
+            b.found = max(b.found, min(0.95, b.found + a.length / b.length))
+
+
+@inner_kernel
+def _sum_fields(slots: Array, size: int, held: Array, sums: Array) -> None:
+    for i in range(size):
+        slot = slots[i]
+        weight = slot.weight / held[slot.word]  # A word that a row repeats counts once.
+        sums[slot.field, _FOUND] += weight * slot.found
+        sums[slot.field, _TOTAL] += weight
+        if slot.numeral:
+            if slot.found < _SAME_NUMERAL:
+                sums[slot.field, _LOST_NUMERALS] += 1
+                sums[slot.field, _LOST_NUMERAL_WEIGHT] += weight * (1 - slot.found)
+            elif slot.length >= _LONG_NUMBER + (slot.letters < 1024) and slot.weight > 0.75:
+                sums[slot.field, _CODES] = max(sums[slot.field, _CODES], slot.found)
+
+
+@inner_kernel
+def _whole_likeness(records: Records, a: Record, b: Record, wordy: bool, masks: Array) -> float:
+    """Return how alike two unequal values are as wholes: by spelling, or by how few quantities lie between them."""
+    likeness = 0.0
+    longer = max(a.length, b.length)
+    if (wordy or longer >= _LONG_NUMBER) and longer <= LONGEST and 2 * abs(a.length - b.length) < longer:
+        likeness = 1 - 2 * edits(records.text, a.start, a.length, b.start, b.length, masks) / longer
+    gap = abs(a.rank - b.rank)
+    if gap > 0:
+        rarity = -np.log(2 * gap) / np.log(len(records.cells) + UNSEEN_ROWS)
+        likeness = max(likeness, min(0.99, rarity / max(a.information, b.information, 0.1)))
+    return likeness
+
+
+@inner_kernel
+def _weigh(records: Records, left: int, right: int, sums: Array, masks: Array, out: Array) -> None:
+    """Turn both rows' sums into the evidence of each field, and clear them."""
+    for field in range(len(out)):
+        a, b = records.cells[left, field], records.cells[right, field]
+        if a < 0 and b < 0:
+            out[field, AGREED] = out[field, OPPOSED] = out[field, EXTRA] = out[field, FLAGS] = 0
+            continue
+        total_a, total_b = sums[0, field, _TOTAL], sums[1, field, _TOTAL]
+        share_a, share_b = sums[0, field, _FOUND] / (total_a + 1e-9), sums[1, field, _FOUND] / (total_b + 1e-9)
+        flags = 0
+        if a >= 0 and b >= 0 and a != b:
+            flags |= UNEQUAL
+            whole = _whole_likeness(records, records.values[a], records.values[b], records.wordy[field], masks)
+            if whole == 1:  # They differ in spaces alone.
+                flags ^= UNEQUAL
+            elif sums[0, field, _LOST_NUMERALS] and sums[1, field, _LOST_NUMERALS]:
+                flags |= NUMBERS_DIFFER
+                rest_a = share_a + sums[0, field, _LOST_NUMERAL_WEIGHT] / total_a
+                rest_b = share_b + sums[1, field, _LOST_NUMERAL_WEIGHT] / total_b
+                if records.wordy[field] and min(rest_a, rest_b) > 0.7:
+                    flags |= CLASH
+            share_a, share_b = max(share_a, whole), max(share_b, whole)
+        if records.wordy[field] and (sums[0, field, _CODES] or sums[1, field, _CODES]) and not flags & CLASH:
+            flags |= SAME_CODE if max(sums[0, field, _CODES], sums[1, field, _CODES]) > 0.92 else NEAR_CODE
+        # The words of one value are far from independent, so its weight grows ever more slowly.
+        weight_a, weight_b = total_a / (1 + total_a / 2.5), total_b / (1 + total_b / 2.5)
+        found_a, found_b = weight_a * share_a * np.sqrt(share_a), weight_b * share_b * np.sqrt(share_b)
+        lost_a, lost_b = max(weight_a - found_a, 0), max(weight_b - found_b, 0)
+        out[field, AGREED] = min(255, (found_a + found_b) / 2 * SCALE + 0.5)
+        out[field, OPPOSED] = min(255, min(lost_a, lost_b) * SCALE + 0.5)
+        # Words that one row alone has count for less than a contradiction, and a whole missing value for less still.
+        out[field, EXTRA] = min(255, abs(lost_a - lost_b) * (0.45 if a >= 0 and b >= 0 else 0.175) * SCALE + 0.5)
+        out[field, FLAGS] = flags
+        for column in range(sums.shape[2]):
+            sums[0, field, column] = sums[1, field, column] = 0
+
+
+@inner_kernel
+def _compare(
+    records: Records,
+    left: Array,
+    right: Array,
+    slots: Array,
+    held: Array,
+    loose: Array,
+    sums: Array,
+    masks: Array,
+    out: Array,
+) -> None:
+    mine, theirs, size = slots[0], slots[1], 0
+    for pair in range(len(left)):
+        if pair == 0 or left[pair] != left[pair - 1]:
+            for i in range(size):
+                held[0, mine[i].word] = 0
+            size = _load(records, left[pair], mine, held[0])
+        other_size = _load(records, right[pair], theirs, held[1])
+        count = _match_exactly(records, mine, size, held[1], loose[0])
+        other_count = _match_exactly(records, theirs, other_size, held[0], loose[1])
+        for i in range(count):
+            a = mine[loose[0, i]]
+            for j in range(other_count):
+                b = theirs[loose[1, j]]
+                if a.length <= b.length:
+                    if at_most_bits(a.letters & ~b.letters, 2) and a.letters & b.letters:
+                        _match_nearly(a, b, records.text, masks)
+                elif at_most_bits(b.letters & ~a.letters, 2) and a.letters & b.letters:
+                    _match_nearly(b, a, records.text, masks)
+        _sum_fields(mine, size, held[0], sums[0])
+        _sum_fields(theirs, other_size, held[1], sums[1])
+        _weigh(records, left[pair], right[pair], sums, masks, out[pair])
+        for i in range(other_size):
+            held[1, theirs[i].word] = 0
+
+
+def compare(records: Records, left: Array, right: Array) -> Array:
+    """Return bytes of evidence, as pairs by fields by `AGREED`, `OPPOSED`, `EXTRA` and `FLAGS`."""
+    fields = records.cells.shape[1]
+    out = np.empty((len(left), fields, 4), np.uint8)
+    slots, loose = np.empty((2, _MOST_WORDS + fields), _SLOT), np.empty((2, _MOST_WORDS + fields + 1), np.int32)
+    held, sums = np.zeros((2, len(records.words)), np.uint8), np.zeros((2, fields, 5), np.float32)
+    _compare(records, left, right, slots, held, loose, sums, np.zeros(256, np.uint64), out)
+    return out

@@ -1,0 +1,133 @@
+"""From matching pairs to clusters."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from dcli import Ints, Links
+from dcli_graph.agglomerate import link_graph
+from dcli_graph.kernels import Array, inner_kernel, kernel
+from dcli_resolve.model import sigmoid
+from dcli_resolve.pairs import CANDIDATES
+
+_DRAWS = 12
+_ROUNDS = 12
+
+
+@dataclass(frozen=True)
+class Linker:
+    """Average linkage within the limits of ``groups`` and ``links``.
+
+    Two clusters merge when about a quarter of the pairs between them match: many true pairs share too
+    few fields to be recognised, while one row that resembles two groups is too little to join them.
+    Two large clusters need up to three quarters, as each is good evidence of being a thing of its own.
+    """
+
+    count: int
+    groups: Ints | None
+    links: Links
+    seed: int
+
+    def __call__(
+        self, left: Array, right: Array, odds: Array, threshold: float, judge: Callable[[Array, Array], Array]
+    ) -> Ints:
+        """Return labels, given the candidates' log-odds and a way to ``judge`` any other pair."""
+        floor, least, rng = threshold / 2, np.log(threshold / (1 - threshold)), np.random.default_rng(self.seed)
+        strong, ones = np.flatnonzero(odds >= least), np.ones(self.count)
+        tree = link_graph(left[strong], right[strong], _likeness(odds[strong]), ones, floor, self.groups, self.links)
+        labels, grown = tree.cut(floor), np.ones(self.count, bool)
+        for _ in range(_ROUNDS):
+            # Between large clusters most pairs were never candidates, so a sample stands for them.
+            sizes = np.bincount(labels)
+            open_ = _between_large(labels, sizes, grown, left, right)
+            a, b = labels[left[open_]], labels[right[open_]]
+            keys = np.minimum(a, b) * self.count + np.maximum(a, b)
+            hopeful, hits = np.unique(keys[odds[open_] >= least], return_counts=True)
+            keys.sort()
+            seen = np.searchsorted(keys, hopeful, "right") - np.searchsorted(keys, hopeful)
+            a, b = np.divmod(hopeful, self.count)
+            demand = np.minimum(np.sqrt(np.minimum(sizes[a], sizes[b])), 3)
+            # The candidates are the likeliest pairs. If too few of them match, so do too few of all.
+            a, b, demand = (part[hits >= seen * floor * demand] for part in (a, b, demand))
+            if not len(a):
+                break
+            members = np.argsort(labels, kind="stable").astype(np.int32)
+            x, y = (_draw(members, sizes, clusters, rng) for clusters in (a, b))
+            drawn = judge(x.ravel(), y.ravel()).reshape(x.shape)
+            total = (sigmoid(drawn) * (drawn >= least)).mean(axis=1) * sizes[a] * sizes[b] / demand
+            merged = Links(tree.pairs, self.links.different)
+            tree = link_graph(x[:, 0], y[:, 0], total, ones, floor, self.groups, merged)
+            before, labels = sizes[labels], tree.cut(floor)
+            grown = np.bincount(labels)[labels] > before
+        return labels
+
+
+@kernel
+def _between_large(labels: Array, sizes: Array, grown: Array, left: Array, right: Array) -> Array:
+    """List the pairs between two clusters that are large together, and of which one has just grown."""
+    listed, count = np.empty(len(left), np.int32), 0
+    for pair in range(len(left)):
+        a, b = labels[left[pair]], labels[right[pair]]
+        if a != b and sizes[a] + sizes[b] > CANDIDATES // 2 and (grown[left[pair]] or grown[right[pair]]):
+            listed[count] = pair
+            count += 1
+    return listed[:count]
+
+
+def _likeness(odds: Array) -> Array:
+    """Return probabilities, nudged so that those which round to 1 keep their order."""
+    likeness: Array = sigmoid(odds) + np.maximum(odds, 0) / 1000
+    return likeness
+
+
+def _draw(members: Array, sizes: Ints, clusters: Ints, rng: np.random.Generator) -> Array:
+    """Draw members of each cluster, evenly spread from a random start."""
+    size = sizes[clusters, None]
+    places = rng.random(size.shape) * size + np.arange(_DRAWS) * np.maximum(size / _DRAWS, 1)
+    drawn: Array = members[(np.cumsum(sizes) - sizes)[clusters, None] + places.astype(np.int64) % size]
+    return drawn
+
+
+def join(labels: Ints, links: Links, known: Ints | None) -> Ints:
+    """Merge the whole clusters of rows that a person called the same, unless both are known or an answer forbids it."""
+    same, different = labels[links.same], labels[links.different]
+    groups = np.full(labels.max() + 1, -1)
+    if known is not None:
+        groups[labels[known >= 0]] = 0
+    ones = np.ones(len(groups))
+    return link_graph(same[:, 0], same[:, 1], np.ones(len(same)), ones, 0.0, groups, Links(same[:0], different)).cut(0)[
+        labels
+    ]
+
+
+@inner_kernel
+def _tally(labels: Array, left: Array, right: Array, odds: Array, tallies: Array) -> None:
+    """Keep, for each row, its best log-odds outside its cluster and inside, and their sum and count inside."""
+    for pair in range(len(left)):
+        inside = int(labels[left[pair]] == labels[right[pair]])
+        for row in (left[pair], right[pair]):
+            tallies[row, inside] = max(tallies[row, inside], odds[pair])
+            tallies[row, 2] += inside * min(odds[pair], 12)
+            tallies[row, 3] += inside
+
+
+def membership(labels: Ints, weights: Ints, left: Array, right: Array, odds: Array) -> Array:
+    """Return how sure each row's place is: that it belongs with its cluster, and with no row outside it.
+
+    Log-odds are tempered, as a model trained on its own answers is too sure of them. Being alone is
+    doubtful where few rows are, and a cluster's weakest row casts doubt on the rest.
+    """
+    tallies = np.tile(np.array([-30, -30, 0, 0], np.float32), (len(labels), 1))
+    _tally(labels, left, right, odds, tallies)
+    outside, inside, total, count = tallies.T
+    alone = np.bincount(labels, weights)[labels] == 1
+    belongs = np.where(count > 0, (sigmoid(inside / 2.5) + sigmoid(total / np.maximum(count, 1) / 2.5)) / 2, 1)
+    belongs[alone] = ((alone.sum() + 1) / (len(labels) + 1)) ** 0.3
+    own = belongs * sigmoid((0.3 * np.maximum(inside, 0) - outside) / 2.5)
+    weakest = np.ones(labels.max() + 1, np.float32)
+    np.minimum.at(weakest, labels, own.astype(np.float32))
+    scores: Array = (own + weakest[labels]) / 2
+    return scores

@@ -1,0 +1,129 @@
+"""Rows as flat arrays of values and words, which the compiled search and comparison read."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+
+from dcli_graph.kernels import Array, kernel
+from dcli_resolve.fields import Field
+
+BASE = np.uint64(0x9E3779B97F4A7C15)
+"""Words are hashed as polynomials in this, so the hash of two words run together follows from theirs."""
+UNSEEN_ROWS = 10
+"""Added to the count of rows, so that in a tiny file a shared word still says something."""
+_ROMAN = [
+    ten + unit for ten in ("", "x", "xx") for unit in ("", "i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix")
+]
+
+# Information is minus the log of the share of rows that hold something, in units of what one row alone holds.
+VALUE = np.dtype(
+    [("first_word", "i4"), ("words", "i4"), ("start", "i8"), ("length", "i4"), ("information", "f4"), ("rank", "f8")]
+)
+"""``start`` and ``length`` place it in the text, without spaces. ``rank`` is the share of rows below a quantity."""
+WORD = np.dtype(
+    [("hash", "u8"), ("letters", "u8"), ("start", "i8"), ("information", "f4"), ("length", "u2"), ("numeral", "u2")]
+)
+"""``letters`` has a bit for each character that it holds. ``numeral`` is 1 with a digit, and 2 if Roman."""
+
+
+class Records(NamedTuple):
+    cells: Array
+    """Rows by fields: the number of each cell's value, or -1 for a blank."""
+    values: Array
+    value_words: Array
+    """The numbers of each value's words, one value after another."""
+    words: Array
+    text: Array
+    """A byte a character. Those beyond ASCII share 128 codes, which only near-misses rely on."""
+    wordy: Array
+    """Whether each field is mostly words, as against numbers, codes and email addresses."""
+
+
+@kernel
+def _split(lines: Array, values: Array) -> tuple[Array, Array, Array]:
+    """Split a line a value into words. In scripts that are written without spaces, each character is one."""
+    most = 1
+    for code in lines:
+        most += 1 if code <= 32 else 2 if code >= 0x2E80 else 0
+    starts, hashes, text = np.zeros(most, np.int64), np.zeros(most, np.uint64), np.empty(len(lines), np.uint8)
+    count = size = line = first_word = start = 0
+    for code in lines:
+        alone = 0x2E80 <= code < 0xA000 or code >= 0x20000
+        if (code <= 32 or alone) and size > starts[count]:
+            count += 1
+            starts[count] = size
+        if code > 32:
+            text[size] = code if code < 128 else 128 + code % 128
+            hashes[count] = hashes[count] * BASE + np.uint64(code)
+            size += 1
+            if alone:
+                count += 1
+                starts[count] = size
+        elif code == 10:
+            value = values[line]
+            value.first_word, value.words, value.start, value.length = (
+                first_word,
+                count - first_word,
+                start,
+                size - start,
+            )
+            line, first_word, start = line + 1, count, size
+    return starts[: count + 1], hashes[:count], text[:size]
+
+
+@kernel
+def _describe(cells: Array, values: Array, value_words: Array, words: Array, text: Array, total: int) -> Array:
+    """Fill in each word's letters and information, and return whether each field is mostly letters."""
+    for word in words:
+        for at in range(word.start, word.start + word.length):
+            digit = 48 <= text[at] < 58
+            word.numeral |= digit
+            word.letters |= np.uint64(1) << np.uint64(text[at] - 48 if digit else 10 + text[at] % 54)
+    rows, last = np.zeros(len(words), np.int32), np.full(len(words), -1, np.int32)
+    balance = np.zeros(cells.shape[1], np.int64)
+    for row in range(len(cells)):
+        for field in range(cells.shape[1]):
+            if cells[row, field] >= 0:
+                value = values[cells[row, field]]
+                for at in range(value.first_word, value.first_word + value.words):
+                    number = value_words[at]
+                    rows[number] += last[number] != row
+                    last[number] = row
+                    balance[field] += -1 if words[number].numeral == 1 else 2
+    for number in range(len(words)):
+        words[number].information = np.log(total / max(rows[number], 1)) / np.log(total)
+    return balance
+
+
+def _hashed(lines: str, count: int) -> tuple[Array, Array, Array, Array]:
+    values = np.zeros(count, VALUE)
+    return values, *_split(np.frombuffer(lines.encode("utf-32-le"), np.uint32), values)
+
+
+def build_records(fields: list[Field]) -> Records:
+    """Lay out at least one field."""
+    total = len(fields[0].codes) + UNSEEN_ROWS
+    offsets = np.cumsum([0, *(len(field.texts) for field in fields)])
+    values, starts, hashes, text = _hashed("".join("\n".join(field.texts) + "\n" for field in fields), offsets[-1])
+    hashes, value_words = np.unique(hashes, return_inverse=True)
+    value_words = value_words.astype(np.int32)
+    words = np.zeros(len(hashes), WORD)
+    words["hash"] = hashes
+    words["start"][value_words], words["length"][value_words] = starts[:-1], np.minimum(np.diff(starts), 2**16 - 1)
+
+    cells = np.empty((len(fields[0].codes), len(fields)), np.int32)
+    values["rank"] = np.nan
+    for i, field in enumerate(fields):
+        cells[:, i] = np.where(field.codes > 0, field.codes + offsets[i], -1)
+        own, counts = values[offsets[i] : offsets[i + 1]], np.bincount(field.codes, minlength=len(field.texts))
+        filled = counts[1:].sum() + UNSEEN_ROWS
+        own["information"] = np.log(filled / np.maximum(counts, 1)) / np.log(total)
+        if field.numbers is not None:
+            order = np.argsort(field.numbers, kind="stable")[: np.isfinite(field.numbers).sum()]
+            own["rank"][order] = (np.cumsum(counts[order]) - counts[order] / 2) / filled
+    wordy = _describe(cells, values, value_words, words, text, total) > 0
+    wordy &= [not field.emails for field in fields]
+    words["numeral"][np.isin(hashes, _hashed(" ".join(_ROMAN) + "\n", 1)[2])] = 2
+    return Records(cells, values, value_words, words, text, wordy)

@@ -1,0 +1,87 @@
+"""What the data show before any training: which numbers must agree, which sources are clean, and the cut."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from dcli import Ints
+from dcli_graph.kernels import Array
+from dcli_graph.sources import Rule, clean_groups
+from dcli_resolve.compare import AGREED, OPPOSED
+from dcli_resolve.cut import first_cut, linking_cut
+from dcli_resolve.model import Model, similarity
+from dcli_resolve.pairs import Pairs, rivals
+
+_NUMBER_COST = 1.5
+
+
+@dataclass(frozen=True)
+class Start:
+    model: Model
+    cut: float
+    pairs: Pairs
+    """The pairs that the sources allow."""
+    groups: Ints | None
+    """Each row's source if that is clean, else -1."""
+    recurring: Array
+    """Marks rows of a clean source that has others like them, as a journal has editorials. Their copies stay apart."""
+
+
+def _number_costs(pairs: Pairs, short_numbers: Array, count: int) -> Array:
+    """Return what it costs to differ in each field of short numbers, such as a year or a flat's number.
+
+    Such a field holds little information, yet no typo excuses a difference in it. That is fatal if the
+    surest duplicates mostly agree there, and nothing if half of them do not.
+    """
+    if not short_numbers.any():
+        return np.zeros(len(short_numbers))
+    alike = similarity(pairs.evidence)
+    near = np.flatnonzero(alike > 0.5)
+    rival = rivals(pairs.left[near], pairs.right[near], alike[near], np.zeros(count, np.int64)).max(axis=0)
+    sure = pairs.evidence[near[(alike[near] > 0.7) & (alike[near] > rival + 0.1)]]
+    agreed, opposed = sure[:, :, AGREED].astype(np.int16), sure[:, :, OPPOSED]
+    rate = ((opposed > 2 * agreed).sum(axis=0) + 1) / ((agreed + opposed > 0).sum(axis=0) + 5)
+    costs: Array = short_numbers * _NUMBER_COST * np.clip((0.5 - rate) / 0.2, 0, 1)
+    return costs
+
+
+def _clean_sources(sources: Ints, weights: Ints, pairs: Pairs, alike: Array, rival: Array) -> Ints:
+    """Return each row's source if that looks clean, else -1.
+
+    Duplicates within a source compete for one partner in each other source, so one is nearly always
+    left without. Look-alikes that often each have their own are products of one range, not duplicates.
+    """
+    left, right, count = sources[pairs.left], sources[pairs.right], sources.max() + 1
+    partnered = (left != right) & (alike > rival.max(axis=0))
+    partners = np.bincount(np.concatenate([pairs.left[partnered], pairs.right[partnered]]), minlength=len(sources))
+    sure = (alike >= first_cut(alike)) & (alike >= rival.min(axis=0))
+    twins = np.flatnonzero(sure & (left == right))
+    both = np.minimum(partners[pairs.left[twins]], partners[pairs.right[twins]]) >= count - 1
+    ranges = np.bincount(left[twins], both, count) > np.bincount(left[twins], minlength=count) / 4 + 3
+    sure[twins[ranges[left[twins]]]] = False
+    sure |= partnered & (ranges[left] | ranges[right])
+    return clean_groups(sources, weights, pairs.left[sure], pairs.right[sure])
+
+
+def find_start(pairs: Pairs, short_numbers: Array, sources: Ints | None, weights: Ints, rule: Rule) -> Start:
+    costs = _number_costs(pairs, short_numbers, len(weights))
+    alike, recurring = similarity(pairs.evidence, costs), np.full(len(weights), rule == "on")
+    groups = None
+    if sources is not None and rule != "off":
+        rival = rivals(pairs.left, pairs.right, alike, sources)
+        groups = sources if rule == "on" else _clean_sources(sources, weights, pairs, alike, rival)
+    if sources is None or groups is None or groups.max() < 0:
+        cut = first_cut(alike)
+        return Start(Model.at(cut, costs), cut, pairs, None, recurring)
+
+    clean_left, clean_right = groups[pairs.left] >= 0, groups[pairs.right] >= 0
+    allowed = ~clean_left | (sources[pairs.left] != sources[pairs.right])
+    unbeaten = allowed & (alike >= rival[0] * clean_right) & (alike >= rival[1] * clean_left)
+    cut = first_cut(alike[unbeaten])
+    twins = ~allowed & (similarity(pairs.evidence) >= max(cut, 0.6))
+    recurring[pairs.left[twins]] = recurring[pairs.right[twins]] = True
+    across = sources[pairs.left] != sources[pairs.right]
+    cut = linking_cut(alike[across], rival[:, across], sources, cut)
+    return Start(Model.at(cut, costs), cut, pairs.where(allowed), groups, recurring)
