@@ -3,7 +3,8 @@ function __dcli_complete
     set -l line (commandline --current-process --cut-at-cursor | string collect)
     set -l found (_DCLI_COMPLETE=fish _DCLI_LINE=$line dcli 2>/dev/null)
     if test "$found" = :files
-        __fish_complete_path (commandline --current-token --cut-at-cursor | string replace -r '^--[^=]*=' '')
+        set -l parts (commandline --current-token --cut-at-cursor | string match -r '^(--[^=]*=|)(.*)')
+        printf '%s\n' "$parts[2]"(__fish_complete_path "$parts[3]")
     else
         string join \n -- $found
     end

@@ -41,9 +41,15 @@ def provider(entry: EntryPoint) -> str:
     return entry.dist.name if entry.dist else entry.value
 
 
+class _Manager(pluggy.PluginManager):
+    def parse_hookimpl_opts(self, plugin: object, name: str) -> Any:
+        """Look only at names that can be hooks, since start-up registers every plugin."""
+        return super().parse_hookimpl_opts(plugin, name) if name.startswith("dcli_") else None
+
+
 @cache
 def _manager() -> pluggy.PluginManager:
-    manager = pluggy.PluginManager("dcli")
+    manager = _Manager("dcli")
     manager.add_hookspecs(hookspecs)
     return manager
 
@@ -186,8 +192,9 @@ def culprit(error: BaseException) -> str | None:
     from traceback import walk_tb
 
     for frame, _ in reversed(list(walk_tb(error.__traceback__))):
+        owner = frame.f_locals.get(frame.f_code.co_varnames[0]) if frame.f_code.co_argcount else None
         for (kind, entry), found in _LOADED.items():
-            if type(frame.f_locals.get("self")) is found:
+            if type(owner) is found:
                 return f"the {kind} {entry.name!r}"
     return None
 

@@ -64,3 +64,9 @@ def partition(ids, clusters):
     for id_, cluster in zip(ids, clusters, strict=True):
         groups.setdefault(cluster, set()).add(id_)
     return {frozenset(group) for group in groups.values()}
+
+
+def pip_install(project, target):
+    """Install a project's folder or archive into a folder for PYTHONPATH, with no network."""
+    flags = "--quiet --no-deps --no-index --no-build-isolation --no-compile --disable-pip-version-check"
+    sh(f"'{sys.executable}' -m pip install {flags} --target '{target}' '{Path(project).resolve()}'")

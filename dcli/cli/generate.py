@@ -7,6 +7,7 @@ import sys
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -107,7 +108,8 @@ def _main_page(commands: dict[str, Command]) -> Iterator[str]:
 
 def files() -> dict[str, str]:
     """Return the text of each generated file, by its path."""
-    commands = {name: registry.find("command", name) for name in _shipped("command")} | dict(app.commands)
+    commands: dict[str, Any] = {name: registry.find("command", name) for name in _shipped("command")}
+    commands |= app.commands
     pages = {f"dcli-{name}": _command_page(name, one) for name, one in commands.items()}
     pages["dcli"] = _main_page(commands)
     manual = {f"man/{name}.1": "".join(f"{line}\n" for line in page) for name, page in pages.items()}
