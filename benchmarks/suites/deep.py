@@ -23,6 +23,14 @@ PAPER = {  # Its best SBERT row for each set above. It gives AE and SDCN one cel
     "dbscan": (0.0, 0.0, 0.0, 0.73, 0.27),
 }
 DEEP = ("ae", "sdcn", "edesc", "shgp", "tabledc")
+PRETRAINING = {"raw": True, "init": "random", "pretrain_epochs": 30, "copies": 1, "latent": 100}
+PUBLISHED_SETTINGS = {  # For web tables.
+    "ae": PRETRAINING | {"then": "birch"},
+    "sdcn": PRETRAINING | {"start": "birch", "patience": 0},
+    "edesc": PRETRAINING | {"start": "birch", "patience": 0, "rank": 4, "latent": 104},
+    "shgp": {"raw": True, "hidden": 1000, "latent": 26, "start": "lpa", "patience": 0},
+    "tabledc": PRETRAINING | {"start": "birch", "patience": 0},
+}
 
 
 class Embedded:
@@ -41,7 +49,22 @@ class Embedded:
         return dcli.evaluate(found, self.truth, evaluators=["ari"])["ari"], found.details
 
 
+def on_the_papers_vectors(bench):
+    folder = bench.data / "vectors/webtables-paper"
+    vectors, truth = dcli.read_vectors(folder / "sbert.npy"), dcli.read_truth(folder / "truth.csv")
+    bench.table("The paper's own vectors of webtables", "Clusterer", "Paper", "Its settings", "Our defaults")
+    for algo, published in PUBLISHED_SETTINGS.items():
+        means = []
+        for options in (published, {}):
+            clusterer = dcli.plugin("clusterer", algo, **options)
+            runs = (dcli.cluster(vectors, clusterer, k=len(set(truth.values())), seed=s, quiet=True) for s in SEEDS)
+            means.append(mean(dcli.evaluate(found, truth, evaluators=["ari"])["ari"] for found in runs))
+        bench.row(algo, f"{PAPER[algo][0]:.2f}" if algo in PAPER else None, *means)
+
+
 def run(bench):
+    if bench.wanted("paper-vectors"):
+        on_the_papers_vectors(bench)
     headers = "ARI", "Range", "Paper", "Epochs", "Kept epochs", "Last epoch's ARI", "Birch start", "Trained from it"
     bench.table("The paper's clusterers", "Set", "Clusterer", *headers)
     for place, (name, source) in enumerate(SETS.items()):
