@@ -5,7 +5,9 @@ import importlib.metadata
 import re
 import sys
 import tomllib
+import zipfile
 from functools import cache
+from pathlib import Path
 
 import pytest
 from helpers import ROOT, sh
@@ -74,3 +76,19 @@ def test_each_import_is_declared_and_each_dependency_is_used():
         one for name, extra in PROJECT["optional-dependencies"].items() if name not in DEVELOPMENT for one in extra
     ]
     assert used == set(map(canonical, PROJECT["dependencies"] + extras))
+
+
+def test_the_wheel_ships_every_file_that_is_read_at_run_time():
+    sh(f"cd '{ROOT}' && '{sys.executable}' -m hatchling build -t wheel -d \"$OLDPWD\"")
+    with zipfile.ZipFile(next(Path().glob("*.whl"))) as wheel:
+        shipped = set(wheel.namelist())
+    sources = [(ROOT, ROOT / "dcli"), (ROOT / "plugins", ROOT / "plugins")]
+    files = {str(path.relative_to(base)) for base, folder in sources for path in folder.rglob("*.*") if path.is_file()}
+    assert {name for name in files if "__pycache__" not in name} - shipped == set()
+    shared = {name.partition("/share/")[2] for name in shipped}
+    assert {f"man/man1/{page.name}" for page in (ROOT / "man").iterdir()} <= shared
+    assert {
+        "bash-completion/completions/dcli",
+        "zsh/site-functions/_dcli",
+        "fish/vendor_completions.d/dcli.fish",
+    } <= shared

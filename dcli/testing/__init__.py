@@ -41,7 +41,7 @@ def _imports_nothing_heavy(kind: registry.Kind, name: str) -> None:
 
 
 def _describes_itself(plugin: Any) -> None:
-    cls = type(plugin)
+    cls: Any = type(plugin)
     require(dataclasses.is_dataclass(cls), "it is not a dataclass")
     require(not registry.summary(cls).startswith(f"{cls.__name__}("), "it has no docstring")
     require(all(setting.option.help for setting in settings(cls)), "an option has no help")

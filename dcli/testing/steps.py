@@ -63,10 +63,8 @@ def _clustered(clusterer: Clusterer, given: Items, k: int | None = None) -> Assi
 def clusters_alike_twice_and_in_any_order(clusterer: Clusterer) -> None:
     given = items("rows")
     first, second = _clustered(clusterer, given), _clustered(clusterer, given)
-    same = np.array_equal(first.clusters, second.clusters)
-    require(
-        same and np.array_equal(*(np.array(one.scores) for one in (first, second))), "two runs with one seed differ"
-    )
+    same_scores = np.array_equal(np.array(first.scores), np.array(second.scores))
+    require(same_scores and np.array_equal(first.clusters, second.clusters), "two runs with one seed differ")
     order = shuffled(len(given))
     moved = _clustered(clusterer, items("rows", [USUAL[i] for i in order]))  # As in a shuffled file with no ids.
     moved_back = partition([given.ids[i] for i in order], moved.clusters)

@@ -61,12 +61,12 @@ class Estimator(ClusterMixin, BaseEstimator):  # type: ignore[misc]
     def fit(self, X: Any, y: Any = None) -> Self:
         """Cluster ``X``. ``y`` is ignored."""
         clusterer = dcli.plugin("clusterer", self.algo, **self.options or {})
-        data = dcli.load(X) if "items" in needs(clusterer) else check_array(X, dtype=np.float32)
+        data: Any = dcli.load(X) if "items" in needs(clusterer) else check_array(X, dtype=np.float32)
         seed = self.random_state
         if not isinstance(seed, int):
             seed = int(check_random_state(seed).randint(2**31 - 1))
         jobs = max(self.n_jobs or 0, 0)
         found = dcli.cluster(data, clusterer, k=self.n_clusters, seed=seed, jobs=jobs, device=self.device, quiet=True)
         self.labels_, self.scores_, self.n_clusters_ = found.clusters, found.scores, len(np.unique(found.clusters))
-        self.n_features_in_ = len(data.fields) if isinstance(data, dcli.Rows) else np.shape(data)[1]
+        self.n_features_in_ = len(data.fields) if isinstance(data, dcli.Rows) else data.shape[1]
         return self
