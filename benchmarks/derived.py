@@ -68,6 +68,12 @@ def misplaced(row, rng):
     return [" ".join(row[i] for i in [0, *moved]), *("" if i in moved else row[i] for i in range(1, len(row)))]
 
 
+def two_lists(data):
+    header, rows = people(3000, lambda rng: 2)(data)
+    kept = [["ab"[i % 2], *row] for i, row in enumerate(rows) if i > 1999 or i % 4 in (0, 3)]
+    return ["source", *header], kept
+
+
 def few(rng):
     return rng.choice([1, 1, 2, 3])
 
@@ -93,6 +99,7 @@ SETS = {
     "historical, random sources": subset("historical-50k", entities(0.05), source=lambda r, i: str(i % 2)),
     "febrl, random sources": subset("febrl3", entities(1), source=lambda r, i: str(i % 2)),
     "papers, titles alone": subset("dblp-acm", entities(1), ["title"]),
+    "people, two lists, 80% shared": two_lists,
     "products, no sources": subset("abt-buy", entities(1), PRODUCT),
     "products, one shop": subset("abt-buy", lambda r: r["source"] == "abt", PRODUCT),
     "products, a third shared": subset("abt-buy", lambda r: abs(share(r["label"]) - (r["source"] == "abt")) < 0.67),

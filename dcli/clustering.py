@@ -85,6 +85,8 @@ def cluster(
     clusters = renumber(result.labels)[kinds]
     if result.apart is not None:
         clusters[np.asarray(result.apart, bool)[kinds]] = -1
+    if vectors is not None and vectors.embedder and "vectors" in needs(clusterer) and k is None:
+        clusters[~vectors.array.any(axis=1)] = -1  # An embedder gives blank items zeros, and blanks are no evidence.
     if located:
         clusters = enforce(renumber(clusters), located)
     clusters = renumber(clusters)

@@ -67,9 +67,10 @@ def test_the_threshold_trades_recall_for_precision():
 
 def test_low_scores_find_the_errors():
     result, truth = assign(CUSTOMERS), dcli.read_truth(TRUTH)
-    right = set().union(*partition(result.ids, result.clusters) & partition(truth, truth.values()))
-    wrong = np.array([id_ not in right for id_ in result.ids])
-    assert (result.scores[wrong, None] < result.scores[~wrong]).mean() > 0.7
+    labels = np.array([truth[id_] for id_ in result.ids])
+    found, true = result.clusters[:, None] == result.clusters, labels[:, None] == labels
+    misplaced = 2 * (found & true).sum(axis=1) <= np.maximum(found.sum(axis=1), true.sum(axis=1))
+    assert (result.scores[misplaced, None] < result.scores[~misplaced]).mean() > 0.8
 
 
 def test_meaning_is_further_evidence():

@@ -49,7 +49,8 @@ def link(options: Linkage, data: Dataset, context: Context) -> Clustering:
     if context.k is not None:
         labels, cut = tree.into(context.k), float(np.clip(tree.heights[: len(data) - context.k].min(initial=1), -1, 1))
     else:
-        found = valley(tree.heights) if options.threshold is None else options.threshold
+        # Merges that the sources forbid share one last height, which is no hill.
+        found = valley(np.unique(tree.heights)) if options.threshold is None else options.threshold
         cut = NEAR_COPIES if found is None else found
         labels = tree.cut(cut)
     return Clustering(labels, _scores(labels, data.weights, indices, similarities, cut), cut)

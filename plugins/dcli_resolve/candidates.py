@@ -24,6 +24,7 @@ class Index(NamedTuple):
     key_start: Array
     key_size: Array
     scale: Array
+    """Discounts rows with many keys, which share some with anything."""
 
 
 @inner_kernel
@@ -83,11 +84,11 @@ def _keys(records: Records, start: int, stop: int, row_bits: int) -> Array:
 
 
 @kernel
-def _invert(keys: Array, row_bits: int, count: int) -> tuple[Array, Array, Array, Array, Array]:
+def _shared(keys: Array, row_bits: int) -> tuple[Array, Array]:
+    """Given sorted keys, return the rows of those that several rows share, and where each key's rows start."""
     shift = np.uint64(row_bits)
     mask = (np.uint64(1) << shift) - np.uint64(1)
     postings, bounds = np.empty(len(keys), np.int32), np.zeros(len(keys) // 2 + 2, np.int32)
-    row_keys, scale = np.zeros(count + 1, np.int64), np.zeros(count, np.float32)
     size = shared = 0
     for i in range(len(keys)):
         if i == 0 or keys[i] != keys[i - 1]:
@@ -98,17 +99,23 @@ def _invert(keys: Array, row_bits: int, count: int) -> tuple[Array, Array, Array
                 shared += 1
                 bounds[shared] = size
             size = bounds[shared]
-    for row in postings[:size]:
+    return postings[:size], bounds[: shared + 1].copy()
+
+
+@kernel
+def _by_row(postings: Array, bounds: Array, count: int) -> tuple[Array, Array, Array, Array]:
+    row_keys, scale, size = np.zeros(count + 1, np.int64), np.zeros(count, np.float32), len(postings)
+    for row in postings:
         row_keys[row + 1] += 1
     for row in range(count):
         scale[row] = (1 + row_keys[row + 1]) ** -0.3
         row_keys[row + 1] += row_keys[row]
     key_start, key_size, filled = np.empty(size, np.int32), np.empty(size, np.int32), row_keys.copy()
-    for key in range(shared):
+    for key in range(len(bounds) - 1):
         for row in postings[bounds[key] : bounds[key + 1]]:
             key_start[filled[row]], key_size[filled[row]] = bounds[key], bounds[key + 1] - bounds[key]
             filled[row] += 1
-    return postings[:size], row_keys, key_start, key_size, scale
+    return row_keys, key_start, key_size, scale
 
 
 def build_index(records: Records) -> Index:
@@ -116,7 +123,9 @@ def build_index(records: Records) -> Index:
     row_bits = count.bit_length()
     keys = _keys(records, 0, count, row_bits)
     keys.sort()
-    return Index(*_invert(keys, row_bits, count))
+    postings, bounds = _shared(keys, row_bits)
+    del keys
+    return Index(postings, *_by_row(postings, bounds, count))
 
 
 @kernel
@@ -138,7 +147,7 @@ def search(index: Index, sources: Array, rows: Array, k: int, budget: int) -> Ar
         spent = reached = 0
         for key in order[: min(64, index.row_keys[row + 1] - index.row_keys[row])]:
             first, size = index.key_start[key], index.key_size[key]
-            weight = np.float32(np.log((count + 10) / size))
+            weight = np.float32(np.log((count + 10) / size)) ** 3  # One rare key beats many that a crowd shares.
             if size > budget // 2:
                 first += np.int32((row * 2654435761) % (size - budget // 2 + 1))
                 size = budget // 2

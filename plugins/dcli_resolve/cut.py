@@ -11,7 +11,7 @@ from dcli_graph.kernels import Array
 _MOST = 0.6
 """Duplicates typically agree on more than this. A hill that peaks lower is relatives: one household, one album."""
 _LOWEST, _UNSURE, _HIGHEST = 0.35, 0.55, 0.8
-_LOWEST_LINK = 0.15
+_LOWEST_LINK = 0.1
 
 
 def first_cut(alike: Array) -> float:
@@ -29,12 +29,16 @@ def first_cut(alike: Array) -> float:
     foot = slopes[-1] + int(np.argmin(falling[slopes[-1] :]))
     peak = foot + int(np.argmax(counts[foot:]))
     lowest = foot + int(np.argmin(counts[foot : peak + 1]))
-    return _careful(alike, GRID[lowest if counts[peak] > 2 * counts[lowest] + 10 and counts[lowest] > 5 else foot])
+    if counts[peak] > 2 * counts[lowest] + 10:
+        return _careful(alike, GRID[lowest if counts[lowest] > 5 else foot])
+    while falling[foot - 1] and 5 < counts[foot - 1] < 1.5 * counts[lowest : peak + 1].mean():
+        foot -= 1  # Just before a plateau, duplicates are still two pairs in three.
+    return _careful(alike, GRID[foot])
 
 
 def _careful(alike: Array, place: float) -> float:
     """Keep a cut in bounds. The fewer pairs lie above it, the less it is trusted to be low."""
-    return float(np.clip(place, _LOWEST + (_UNSURE - _LOWEST) * 30 / (30 + (alike > place).sum()), _HIGHEST))
+    return float(np.clip(place, _LOWEST + (_UNSURE - _LOWEST) * 100 / (100 + (alike > place).sum()), _HIGHEST))
 
 
 def linking_cut(alike: Array, rival: Array, sources: Ints, cut: float) -> float:

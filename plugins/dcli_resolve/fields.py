@@ -38,12 +38,15 @@ class Field:
     texts: list[str]
     codes: Array
     numbers: Array | None
-    """Each value as a number or NaN, if the column holds measurements."""
+    """Each value as a number or NaN, if the column holds measurements or dates."""
     emails: bool
+    dates: bool
 
     @property
-    def short_numbers(self) -> bool:
-        return len(self.texts) < 30_000 and 2 * sum(len(t) < 5 and t.isdigit() for t in self.texts) >= len(self.texts)
+    def exact(self) -> bool:
+        """Whether it holds dates or short whole numbers, which no other wording explains a difference in."""
+        texts = self.texts
+        return self.dates or (len(texts) < 30_000 and 2 * sum(len(t) < 5 and t.isdigit() for t in texts) >= len(texts))
 
     def take(self, rows: Array) -> Field:
         return replace(self, codes=self.codes[rows])
@@ -86,12 +89,13 @@ def read_field(name: str, cells: list[str]) -> Field:
     texts = sorted({"", *folded})
     code = dict(zip(texts, range(len(texts)), strict=True))
     by_cell = np.fromiter(map(code.__getitem__, folded), np.int32, len(folded))
-    # Near measurements are alike. Near whole numbers, such as years, house numbers and ids, are not.
-    if parsed and parsed.kind == "number" and sum("." in text for text in texts) > len(texts) / 4:
+    # Near measurements and dates are alike. Near whole numbers, such as years, house numbers and ids, are not.
+    dates = bool(parsed and parsed.kind == "date")
+    if parsed and (dates or (parsed.kind == "number" and sum("." in text for text in texts) > len(texts) / 4)):
         numbers = np.full(len(texts), np.nan)
         numbers[by_cell] = np.array(parsed.values, np.float64)
         numbers[0] = np.nan
-    return Field(name, texts, by_cell[numbered], numbers, 2 * whole.count(b"@") > len(distinct))
+    return Field(name, texts, by_cell[numbered], numbers, 2 * whole.count(b"@") > len(distinct), dates)
 
 
 def is_row_key(field: Field) -> bool:

@@ -23,7 +23,7 @@ class Linker:
 
     Two clusters merge when about a quarter of the pairs between them match: many true pairs share too
     few fields to be recognised, while one row that resembles two groups is too little to join them.
-    Two large clusters need up to three quarters, as each is good evidence of being a thing of its own.
+    Two large clusters need half, as each is good evidence of being a thing of its own.
     """
 
     count: int
@@ -49,7 +49,7 @@ class Linker:
             keys.sort()
             seen = np.searchsorted(keys, hopeful, "right") - np.searchsorted(keys, hopeful)
             a, b = np.divmod(hopeful, self.count)
-            demand = np.minimum(np.sqrt(np.minimum(sizes[a], sizes[b])), 3)
+            demand = np.minimum(np.sqrt(np.minimum(sizes[a], sizes[b])), 2)
             # The candidates are the likeliest pairs. If too few of them match, so do too few of all.
             a, b, demand = (part[hits >= seen * floor * demand] for part in (a, b, demand))
             if not len(a):

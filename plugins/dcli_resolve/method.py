@@ -67,9 +67,9 @@ def resolve(options: Resolve, data: Dataset, context: Context) -> Clustering:
     rows = fold_rows(data, fields, context.links)
     comparer, blank = Comparer.of(rows), rows.blank
     wanted = np.flatnonzero(~blank if rows.known is None else ~blank & (rows.known < 0))
-    short_numbers = np.array([field.short_numbers for field in fields] + [False] * (rows.vectors is not None))
+    exact = np.array([field.exact for field in fields] + [False] * (rows.vectors is not None))
     pairs = find_pairs(comparer, rows.sources, wanted, context)
-    start = find_start(pairs, short_numbers, rows.sources, rows.weights, options.one_per_source)
+    start = find_start(pairs, exact, rows.sources, rows.weights, options.one_per_source)
     pairs = start.pairs
     link = Linker(len(blank), start.groups, replace(rows.links, same=rows.links.same[:0]), context.seed)
     if rows.known is not None:

@@ -26,13 +26,13 @@ _PER_FIELD = 5
 
 
 @inner_kernel
-def _field_terms(evidence: Array, pair: int, field: int, cost: float) -> tuple[float, float, float]:
+def _field_terms(evidence: Array, pair: int, field: int, costs: Array) -> tuple[float, float, float]:
     """Return what a field says for and against a pair, and how far its two values are at odds, from 0 to 1."""
     agreed, opposed = evidence[pair, field, AGREED] / SCALE, evidence[pair, field, OPPOSED] / SCALE
     at_odds = opposed / (opposed + agreed + 0.02)
-    against = opposed + evidence[pair, field, EXTRA] / SCALE + cost * at_odds**2
+    against = opposed + evidence[pair, field, EXTRA] / SCALE + costs[0, field] * at_odds**4
     if evidence[pair, field, FLAGS] & CLASH:
-        return agreed / 2, against + agreed / 2 + _CLASH, at_odds
+        return agreed / 2, against + agreed / 2 + _CLASH + costs[1, field], at_odds
     return agreed + _CODE * (evidence[pair, field, FLAGS] // NEAR_CODE) / 2, against, at_odds
 
 
@@ -42,7 +42,7 @@ def _features(evidence: Array, costs: Array, out: Array) -> None:
     for pair in range(len(evidence)):
         agreed, against = 0.0, _DOUBT
         for field in range(evidence.shape[1]):
-            pro, contra, at_odds = _field_terms(evidence, pair, field, costs[field])
+            pro, contra, at_odds = _field_terms(evidence, pair, field, costs)
             agreed, against = agreed + pro, against + contra
             if out.shape[1] > 1:
                 at, flags = 1 + field * _PER_FIELD, evidence[pair, field, FLAGS]
@@ -61,8 +61,11 @@ def features(evidence: Array, costs: Array, by_field: bool = True) -> Array:
 
 
 def similarity(evidence: Array, costs: Array | None = None) -> Array:
-    """Return the share of each pair's information on which it agrees. ``costs`` add to a field's disagreement."""
-    return features(evidence, np.zeros(evidence.shape[1]) if costs is None else costs, by_field=False)[:, 0]
+    """Return the share of each pair's information on which it agrees.
+
+    ``costs`` has two rows, which add to what each field's disagreement and each field's clash count against it.
+    """
+    return features(evidence, np.zeros((2, evidence.shape[1])) if costs is None else costs, by_field=False)[:, 0]
 
 
 def sigmoid(log_odds: Array) -> Array:
@@ -81,7 +84,7 @@ class Model:
     @classmethod
     def at(cls, cut: float, costs: Array) -> Model:
         """Return the model that calls a pair a match above a similarity."""
-        return cls(-_SLOPE * cut, np.array([_SLOPE] + [0] * _PER_FIELD * len(costs), np.float32), costs)
+        return cls(-_SLOPE * cut, np.array([_SLOPE] + [0] * _PER_FIELD * costs.shape[1], np.float32), costs)
 
     def log_odds(self, evidence: Array) -> Array:
         by_field = bool(self.weights[1:].any())
@@ -92,7 +95,9 @@ class Model:
     def contributions(self, evidence: Array) -> Array:
         """Split one pair's log-odds among its fields, up to a remainder that belongs to none of them."""
         row = features(evidence, self.costs)[0]
-        pro, contra, _ = np.array([_field_terms(evidence, 0, field, cost) for field, cost in enumerate(self.costs)]).T
+        pro, contra, _ = np.array(
+            [_field_terms(evidence, 0, field, self.costs) for field in range(evidence.shape[1])]
+        ).T
         neutral = np.clip(-self.bias / max(self.weights[0], 1e-6), 0, 1)
         shared = self.weights[0] * (pro * (1 - neutral) - contra * neutral) / (pro.sum() + contra.sum() + _DOUBT)
         parts: Array = shared + (row[1:] * self.weights[1:]).reshape(-1, _PER_FIELD).sum(axis=1)

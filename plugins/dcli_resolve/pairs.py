@@ -61,10 +61,11 @@ class Pairs:
 def _candidates(comparer: Comparer, sources: Array, rows: Array, context: Context) -> tuple[Array, Array]:
     index = build_index(comparer.records)
     budget = min(4000, max(300, 8_000_000 // len(sources)))
-    found = np.full((len(sources), CANDIDATES), -1, np.int32)
+    k = CANDIDATES if len(sources) < 15_000 else CANDIDATES // 2  # A small file can afford to look further.
+    found = np.full((len(sources), k), -1, np.int32)
 
     def fill(start: int, stop: int) -> None:
-        found[rows[start:stop]] = search(index, sources, rows[start:stop], CANDIDATES, budget)
+        found[rows[start:stop]] = search(index, sources, rows[start:stop], k, budget)
 
     list(in_chunks(fill, len(rows), max(2048, len(sources) // 100), context, "Finding candidates"))
     if comparer.vectors is not None:

@@ -9,12 +9,13 @@ import numpy as np
 from dcli import Ints
 from dcli_graph.kernels import Array
 from dcli_graph.sources import Rule, clean_groups
-from dcli_resolve.compare import AGREED, OPPOSED
+from dcli_resolve.compare import NUMBERS_DIFFER
 from dcli_resolve.cut import first_cut, linking_cut
 from dcli_resolve.model import Model, similarity
 from dcli_resolve.pairs import Pairs, rivals
 
 _NUMBER_COST = 1.5
+_VETO = 6.0
 
 
 @dataclass(frozen=True)
@@ -29,22 +30,22 @@ class Start:
     """Marks rows of a clean source that has others like them, as a journal has editorials. Their copies stay apart."""
 
 
-def _number_costs(pairs: Pairs, short_numbers: Array, count: int) -> Array:
-    """Return what it costs to differ in each field of short numbers, such as a year or a flat's number.
+def _number_costs(pairs: Pairs, exact: Array, count: int) -> Array:
+    """Return what it costs to differ in numbers, going by how often the surest duplicates do.
 
-    Such a field holds little information, yet no typo excuses a difference in it. That is fatal if the
-    surest duplicates mostly agree there, and nothing if half of them do not.
+    An ``exact`` field, such as a year or a date of birth, may hold little information, yet a plain
+    difference in it tells, unless half of the duplicates differ there too. Where duplicates agree on all
+    their numbers, a single other number outweighs everything else.
     """
-    if not short_numbers.any():
-        return np.zeros(len(short_numbers))
     alike = similarity(pairs.evidence)
     near = np.flatnonzero(alike > 0.5)
     rival = rivals(pairs.left[near], pairs.right[near], alike[near], np.zeros(count, np.int64)).max(axis=0)
-    sure = pairs.evidence[near[(alike[near] > 0.7) & (alike[near] > rival + 0.1)]]
-    agreed, opposed = sure[:, :, AGREED].astype(np.int16), sure[:, :, OPPOSED]
+    sure = near[(alike[near] > 0.7) & (alike[near] > rival + 0.1)]
+    agreed, opposed, _, flags = pairs.evidence[sure].astype(np.int16).transpose(2, 0, 1)
     rate = ((opposed > 2 * agreed).sum(axis=0) + 1) / ((agreed + opposed > 0).sum(axis=0) + 5)
-    costs: Array = short_numbers * _NUMBER_COST * np.clip((0.5 - rate) / 0.2, 0, 1)
-    return costs
+    differing = (flags & NUMBERS_DIFFER).any(axis=1).sum() / (len(sure) + 10)
+    veto = _VETO * np.clip((0.2 - differing) / 0.1, 0, 1)
+    return np.stack([exact * (_NUMBER_COST + veto) * np.clip((0.5 - rate) / 0.2, 0, 1), np.full(len(exact), veto)])
 
 
 def _clean_sources(sources: Ints, weights: Ints, pairs: Pairs, alike: Array, rival: Array) -> Ints:
@@ -65,8 +66,8 @@ def _clean_sources(sources: Ints, weights: Ints, pairs: Pairs, alike: Array, riv
     return clean_groups(sources, weights, pairs.left[sure], pairs.right[sure])
 
 
-def find_start(pairs: Pairs, short_numbers: Array, sources: Ints | None, weights: Ints, rule: Rule) -> Start:
-    costs = _number_costs(pairs, short_numbers, len(weights))
+def find_start(pairs: Pairs, exact: Array, sources: Ints | None, weights: Ints, rule: Rule) -> Start:
+    costs = _number_costs(pairs, exact, len(weights))
     alike, recurring = similarity(pairs.evidence, costs), np.full(len(weights), rule == "on")
     groups = None
     if sources is not None and rule != "off":

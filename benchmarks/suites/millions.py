@@ -1,0 +1,20 @@
+"""dcli dedupe on millions of generated rows, beside Splink."""
+
+from generate import generate
+from harness import HERE
+
+
+def run(bench):
+    bench.table("Millions of rows", "Rows", "Tool", "ARI", "Pair precision", "Pair recall", "Seconds", "MB")
+    rows, truth, found = (bench.scratch / name for name in ("rows.csv", "truth.csv", "found.csv"))
+    for name, count in (("100k", 100_000), ("1M", 1_000_000), ("5M", 5_000_000)):
+        if not bench.wanted(name):
+            continue
+        generate(rows, truth, count, seed=7)
+        tools = {"dcli": f"dcli dedupe {rows} -o {found}"}
+        if bench.peers and count < 5_000_000:
+            tools["Splink"] = f"{bench.peer_python} {HERE}/splink_people.py {rows} {found}"
+        for tool, script in tools.items():
+            cost, scores = bench.measure(script, 1), bench.score(found, truth)
+            quality = (scores[key] for key in ("ari", "pair_precision", "pair_recall"))
+            bench.row(name, tool, *quality, f"{cost.seconds:.1f}", cost.megabytes)
