@@ -11,7 +11,8 @@ import splink.comparison_library as cl
 from splink import DuckDBAPI, Linker, SettingsCreator, block_on
 
 connection = duckdb.connect()
-cleaned = ", ".join(f"lower({c}) as {c}" for c in ["first_name", "surname", "born", "street", "city", "postcode", "email", "phone"])
+FIELDS = ["first_name", "surname", "born", "street", "city", "postcode", "email", "phone"]
+cleaned = ", ".join(f"lower({name}) as {name}" for name in FIELDS)
 connection.execute(f"create table people as select id, {cleaned} from read_csv(?, all_varchar = true)", [sys.argv[1]])
 api = DuckDBAPI(connection)
 settings = SettingsCreator(

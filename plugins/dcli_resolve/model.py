@@ -20,6 +20,9 @@ _CLASH = 1.0
 _CODE = 1.5
 """A rare code is made to name one thing, so it outweighs the prose around it."""
 
+DIFFERING, CLASHING, DISCOUNT = range(3)
+"""The rows of ``costs``: by field, what a plain difference and a clash count on top, and the share that is ignored."""
+
 _SLOPE = 16
 """Log-odds per unit of similarity before training."""
 _PER_FIELD = 5
@@ -29,10 +32,11 @@ _PER_FIELD = 5
 def _field_terms(evidence: Array, pair: int, field: int, costs: Array) -> tuple[float, float, float]:
     """Return what a field says for and against a pair, and how far its two values are at odds, from 0 to 1."""
     agreed, opposed = evidence[pair, field, AGREED] / SCALE, evidence[pair, field, OPPOSED] / SCALE
-    at_odds = opposed / (opposed + agreed + 0.02)
-    against = opposed + evidence[pair, field, EXTRA] / SCALE + costs[0, field] * at_odds**4
+    at_odds, share = opposed / (opposed + agreed + 0.02), 1 - costs[DISCOUNT, field]
+    against = share * (opposed + evidence[pair, field, EXTRA] / SCALE + costs[DIFFERING, field] * at_odds**4)
+    agreed *= share
     if evidence[pair, field, FLAGS] & CLASH:
-        return agreed / 2, against + agreed / 2 + _CLASH + costs[1, field], at_odds
+        return agreed / 2, against + agreed / 2 + _CLASH + costs[CLASHING, field], at_odds
     return agreed + _CODE * (evidence[pair, field, FLAGS] // NEAR_CODE) / 2, against, at_odds
 
 
@@ -61,11 +65,8 @@ def features(evidence: Array, costs: Array, by_field: bool = True) -> Array:
 
 
 def similarity(evidence: Array, costs: Array | None = None) -> Array:
-    """Return the share of each pair's information on which it agrees.
-
-    ``costs`` has two rows, which add to what each field's disagreement and each field's clash count against it.
-    """
-    return features(evidence, np.zeros((2, evidence.shape[1])) if costs is None else costs, by_field=False)[:, 0]
+    """Return the share of each pair's information on which it agrees."""
+    return features(evidence, np.zeros((3, evidence.shape[1])) if costs is None else costs, by_field=False)[:, 0]
 
 
 def sigmoid(log_odds: Array) -> Array:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,9 +15,15 @@ from dcli_resolve.compare import NUMBERS_DIFFER
 from dcli_resolve.cut import first_cut, linking_cut
 from dcli_resolve.model import Model, similarity
 from dcli_resolve.pairs import Pairs, rivals
+from dcli_text.folding import header_text
 
 _NUMBER_COST = 1.5
 _VETO = 6.0
+_PLACE = re.compile(
+    r"\b(ad+res+e?|addr|street|house|city|town|suburb|county|state|province|country|post ?code|postal|zip|zipcode"
+    r"|stra(ss|ß)e|plz|ort|stadt|rue|ville|calle|ciudad|direcci[oó]n)\d*\b"
+)
+_NO_PLACE = re.compile(r"mail\b|\b(ip|web|birth)\b")
 
 
 @dataclass(frozen=True)
@@ -28,6 +36,18 @@ class Start:
     """Each row's source if that is clean, else -1."""
     recurring: Array
     """Marks rows of a clean source that has others like them, as a journal has editorials. Their copies stay apart."""
+
+
+def _discounts(names: Sequence[str]) -> Array:
+    """Count the columns of an address together as little more than one, if there is anything else to go by.
+
+    Relatives share all of them, and a move changes all of them. The data cannot tell which of the two
+    it sees, so this alone goes by the headers.
+    """
+    words = [header_text(name) for name in names]
+    places = np.array([bool(_PLACE.search(text)) and not _NO_PLACE.search(text) for text in words])
+    discounts: Array = places * (not places.all()) * max(0, 1 - 1.3 / max(places.sum(), 1))
+    return discounts
 
 
 def _number_costs(pairs: Pairs, exact: Array, count: int) -> Array:
@@ -66,8 +86,10 @@ def _clean_sources(sources: Ints, weights: Ints, pairs: Pairs, alike: Array, riv
     return clean_groups(sources, weights, pairs.left[sure], pairs.right[sure])
 
 
-def find_start(pairs: Pairs, exact: Array, sources: Ints | None, weights: Ints, rule: Rule) -> Start:
-    costs = _number_costs(pairs, exact, len(weights))
+def find_start(
+    pairs: Pairs, names: Sequence[str], exact: Array, sources: Ints | None, weights: Ints, rule: Rule
+) -> Start:
+    costs = np.vstack([_number_costs(pairs, exact, len(weights)), _discounts(names)])
     alike, recurring = similarity(pairs.evidence, costs), np.full(len(weights), rule == "on")
     groups = None
     if sources is not None and rule != "off":
