@@ -22,7 +22,6 @@ def loaded(
     if scheduler is None:
         yield load(inputs, **reading)
     else:
-        with entry_points(group="dcli.schedulers")["dask"].load()(
-            inputs, scheduler, reading, Context(quiet=quiet)
-        ) as rows:
+        on_cluster = entry_points(group="dcli.schedulers")["dask"].load()
+        with on_cluster(inputs, scheduler, reading, Context(quiet=quiet)) as rows:
             yield rows

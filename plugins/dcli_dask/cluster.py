@@ -123,7 +123,7 @@ def _check_workers(client: Client, address: str, context: Context) -> None:
         if isinstance(theirs, str | ImportError) and theirs != ours:
             raise DcliError(f"the worker {worker} does not have dcli-toolkit {ours}", hint=_SAME_INSTALL)
     if True in client.run(_spills, on_error="ignore").values():
-        context.note("these workers write rows to disk if memory runs short; docs/scale.md says how to turn that off")
+        context.note("workers may write rows to disk when short of memory, unless started with --memory-limit 0")
 
 
 def _spills(dask_worker: Any) -> bool:

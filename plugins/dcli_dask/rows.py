@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import pairwise
-from typing import Any, NoReturn, Self
+from typing import TYPE_CHECKING, Any, NoReturn, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,6 +17,9 @@ from dcli.sources import skipping
 from dcli.tables import concatenate
 from dcli_dask import parts
 from dcli_dask.cluster import Cluster, Future
+
+if TYPE_CHECKING:
+    from dcli_dask.engine import RemoteEngine
 
 TASK_ROWS = 512
 """Rows that one task embeds."""
@@ -99,15 +102,38 @@ class RemoteRows(Rows):
 
         return fit(embedder, self, context)
 
-    def parts(self) -> Iterator[tuple[slice, Table]]:
-        """Fetch the input as it was read, a file at a time, each with the place of its rows."""
+    def engine(self) -> RemoteEngine:
+        from dcli_dask.engine import RemoteEngine
+
+        return RemoteEngine(self)
+
+    def parts(self, finish: Callable[[slice, Table], Table]) -> Iterable[Table]:
+        """Fetch the input as it was read, a file at a time. ``finish`` gets each table, and the place of its rows."""
+        if not np.array_equal(self.positions, np.arange(self.store.bounds[-1])):
+            raise UsageError("only whole files come back from a cluster", hint="use `assign` for a part of the rows")
+        return _Parts(self.store, finish)
+
+
+@dataclass(frozen=True)
+class _Parts:
+    store: Store
+    finish: Callable[[slice, Table], Table]
+
+    @property
+    def uniform(self) -> bool:
+        """Tells a writer that the first part shows every column's type."""
+        return self.store.uniform
+
+    def __iter__(self) -> Iterator[Table]:
         store = self.store
-        for table, (start, stop) in zip(store.tables, pairwise(store.bounds.tolist()), strict=True):
+        places = list(zip(store.tables, pairwise(store.bounds.tolist()), strict=True))
+        for table, (start, stop) in [one for one in places if one[1][0] < one[1][1]] or places[:1]:
             read = store.cluster.result(table)
             names = dict(zip(read.columns, store.headers, strict=True))
             columns = {name: cells[start:stop] for name, cells in store.added.items()}
             columns |= {names[header]: cells for header, cells in read.columns.items()}
-            yield slice(start, stop), Table(read.name, columns, {names[h]: v for h, v in read.typed.items()})
+            typed = {names[header]: values for header, values in read.typed.items()}
+            yield self.finish(slice(start, stop), Table(read.name, columns, typed))
 
 
 def read_rows(cluster: Cluster, sources: list[Source], options: ReadOptions) -> RemoteRows:

@@ -13,6 +13,7 @@ import click
 import dcli
 from dcli import hookimpl
 from dcli.cli import Plugins, command, inputs_argument, k_option, links_option, output_option
+from dcli.cli.steps import scheduler_option
 from dcli_dedupe.recipe import ALGO, assign, dedupe, deduplicate
 
 if TYPE_CHECKING:
@@ -47,6 +48,7 @@ def recipe_options(function: Callable[..., Any]) -> Callable[..., Any]:
 @recipe_options
 @click.option("--known", type=click.Path(dir_okay=False), help="Earlier output to place the rows into; its ids stay.")
 @click.option("--assignments", is_flag=True, help="Write assignments as JSON lines, not the rows.")
+@scheduler_option
 @output_option
 def dedupe_command(
     inputs: tuple[str, ...],
@@ -56,6 +58,7 @@ def dedupe_command(
     links: list[Link] | None,
     known: str | None,
     assignments: bool,
+    scheduler: str | None,
     output: str | None,
     reading: ReadOptions,
     run: RunOptions,
@@ -67,11 +70,12 @@ def dedupe_command(
     if not assignments:
         writer_for(output)  # Refuse a format that cannot be written before the work, not after.
     with_, clusterer = embedder and plugins.embedder(embedder), plugins.make("clusterer", algo)
-    result = deduplicate(inputs, with_ or None, clusterer, k, links, known, reading, run)
-    if assignments:
-        dcli.write_assignments(result.assignments, output)
-    else:
-        dcli.write_table(result.table(), output)
+    with dcli.loaded(inputs, scheduler, quiet=run["quiet"], **reading) as rows:
+        result = deduplicate(rows, with_ or None, clusterer, k, links, known, reading, run)
+        if assignments:
+            dcli.write_assignments(result.assignments, output)
+        else:
+            dcli.write_table(result.parts(), output)
     dcli.Context(**run).note(result.summary())
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any, Unpack
 
 import dcli
-from dcli import InputError, defaults, registry
+from dcli import InputError, UsageError, defaults, registry
 
 if TYPE_CHECKING:
     from dcli import Assignments, Clusterer, Embedder, Inputs, Items, ReadOptions, Rows, RunOptions
@@ -59,6 +59,8 @@ def deduplicate(
 
     rows, earlier = load_rows(inputs, reading), None
     if known is not None:
+        if hasattr(rows, "parts"):
+            raise UsageError("--known does not run on a cluster", hint="leave out --scheduler")
         from dcli_dedupe.known import after_known
 
         rows, earlier = after_known(rows, known, reading, dcli.Context(**run))

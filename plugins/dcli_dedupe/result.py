@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
 
 from dcli import Assignments, Rows, Table
+from dcli.tables import concatenate
 
 DOUBTFUL = 0.5
 
@@ -16,12 +18,22 @@ class Result:
     rows: Rows
     assignments: Assignments
 
+    def _with_clusters(self, place: slice, read: Table) -> Table:
+        scores = self.assignments.scores
+        written = [""] * len(read) if scores is None else scores[place].astype(np.float64).round(4).tolist()
+        return read.with_columns({}, {"cluster": self.assignments.clusters[place].tolist(), "score": written})
+
+    def parts(self) -> Iterable[Table]:
+        """Return `table` in parts: one, or for rows on a cluster one a file, each fetched when it is wanted."""
+        if hasattr(self.rows, "parts"):
+            return self.rows.parts(self._with_clusters)  # type: ignore[no-any-return]
+        read = self.rows.table or Table("rows", self.rows.fields).with_columns({"id": self.rows.ids}, {})
+        return [self._with_clusters(slice(None), read)]
+
     def table(self) -> Table:
         """Return every row and cell as it was read, followed by ``cluster`` and ``score``."""
-        read = self.rows.table or Table("rows", self.rows.fields).with_columns({"id": self.rows.ids}, {})
-        scores = self.assignments.scores
-        written = [""] * len(self.rows) if scores is None else scores.astype(np.float64).round(4).tolist()
-        return read.with_columns({}, {"cluster": self.assignments.clusters.tolist(), "score": written})
+        parts = list(self.parts())
+        return parts[0] if len(parts) == 1 else concatenate("the input", parts)
 
     def summary(self) -> str:
         sizes, scores = np.unique(self.assignments.clusters, return_counts=True)[1], self.assignments.scores

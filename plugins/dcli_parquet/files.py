@@ -58,17 +58,17 @@ def _arrow(table: Table, types: bool) -> Any:
 
 
 def write(parts: Iterable[Table], stream: BinaryIO) -> None:
-    """Write text as it comes. A table with types is gathered first, since a column's type depends on all of it."""
-    parts = iter(parts)
+    """Write parts as they come. Those with types are gathered first, unless they say that these are ``uniform``."""
+    uniform, parts = getattr(parts, "uniform", False), iter(parts)
     first = next(parts, Table("", {}))
-    if first.typed:
+    if first.typed and not uniform:
         pq.write_table(_arrow(concatenate("", chain([first], parts)), types=True), stream)
         return
-    held = [_arrow(first, types=False)]
+    held = [_arrow(first, types=uniform)]
     with pq.ParquetWriter(stream, held[0].schema) as writer:
         for part in parts:
             if sum(map(len, held)) >= _ROWS_A_GROUP:
                 writer.write_table(pa.concat_tables(held))
                 held = []
-            held.append(_arrow(part, types=False))
+            held.append(_arrow(part, types=uniform))
         writer.write_table(pa.concat_tables(held))

@@ -60,7 +60,7 @@ def _row_keys(records: Records, row: int, common: Array, keys: Array) -> int:
             previous, whole = word.hash, whole * power + word.hash
         keys[made] = whole
         made += value.words > 2
-        if paired < len(common) and value.information > 0.15 and len(records.cells) ** (1 - value.information) > 20:
+        if paired < len(common) and value.information > 0.15 and records.total ** (1 - value.information) > 20:
             common[paired] = whole * (whole + _MIX)
             for other in range(paired):
                 keys[made + other] = common[other] + common[paired]
@@ -84,11 +84,11 @@ def _keys(records: Records, start: int, stop: int, row_bits: int) -> Array:
 
 
 @kernel
-def _shared(keys: Array, row_bits: int) -> tuple[Array, Array]:
+def _shared(keys: Array, row_bits: int, bounds: Array) -> tuple[Array, Array]:
     """Given sorted keys, return the rows of those that several rows share, and where each key's rows start."""
     shift = np.uint64(row_bits)
     mask = (np.uint64(1) << shift) - np.uint64(1)
-    postings, bounds = np.empty(len(keys), np.int32), np.zeros(len(keys) // 2 + 2, np.int32)
+    postings = np.empty(len(keys), np.int32)
     size = shared = 0
     for i in range(len(keys)):
         if i == 0 or keys[i] != keys[i - 1]:
@@ -110,7 +110,7 @@ def _by_row(postings: Array, bounds: Array, count: int) -> tuple[Array, Array, A
     for row in range(count):
         scale[row] = (1 + row_keys[row + 1]) ** -0.3
         row_keys[row + 1] += row_keys[row]
-    key_start, key_size, filled = np.empty(size, np.int32), np.empty(size, np.int32), row_keys.copy()
+    key_start, key_size, filled = np.empty(size, bounds.dtype), np.empty(size, np.int32), row_keys.copy()
     for key in range(len(bounds) - 1):
         for row in postings[bounds[key] : bounds[key + 1]]:
             key_start[filled[row]], key_size[filled[row]] = bounds[key], bounds[key + 1] - bounds[key]
@@ -118,12 +118,19 @@ def _by_row(postings: Array, bounds: Array, count: int) -> tuple[Array, Array, A
     return row_keys, key_start, key_size, scale
 
 
-def build_index(records: Records) -> Index:
-    count = len(records.cells)
-    row_bits = count.bit_length()
-    keys = _keys(records, 0, count, row_bits)
+def keys_of(records: Records, first_row: int = 0) -> Array:
+    """Return the keys of the records, which are the rows from ``first_row`` on."""
+    keys = _keys(records, 0, len(records.cells), records.total.bit_length())
+    if first_row:
+        keys += np.uint64(first_row)
+    return keys
+
+
+def invert(keys: Array, count: int) -> Index:
+    """Index the keys of all ``count`` rows, sorting them in place."""
     keys.sort()
-    postings, bounds = _shared(keys, row_bits)
+    bounds = np.zeros(len(keys) // 2 + 2, np.int32 if len(keys) < 2**31 else np.int64)
+    postings, bounds = _shared(keys, count.bit_length(), bounds)
     del keys
     return Index(postings, *_by_row(postings, bounds, count))
 

@@ -136,7 +136,7 @@ def _whole_likeness(records: Records, a: Record, b: Record, wordy: bool, masks: 
         likeness = 1 - 2 * edits(records.text, a.start, a.length, b.start, b.length, masks) / longer
     gap = abs(a.rank - b.rank)
     if gap > 0:
-        rarity = -np.log(2 * gap) / np.log(len(records.cells) + UNSEEN_ROWS)
+        rarity = -np.log(2 * gap) / np.log(records.total + UNSEEN_ROWS)
         likeness = max(likeness, min(0.99, rarity / max(a.information, b.information, 0.1)))
     return likeness
 

@@ -40,13 +40,10 @@ class Field:
     numbers: Array | None
     """Each value as a number or NaN, if the column holds measurements or dates."""
     emails: bool
-    dates: bool
-
-    @property
-    def exact(self) -> bool:
-        """Whether it holds dates or short whole numbers, which no other wording explains a difference in."""
-        texts = self.texts
-        return self.dates or (len(texts) < 30_000 and 2 * sum(len(t) < 5 and t.isdigit() for t in texts) >= len(texts))
+    exact: bool
+    """Whether it holds dates or short whole numbers, which no other wording explains a difference in."""
+    row_key: bool
+    """Whether it only numbers its rows."""
 
     def take(self, rows: Array) -> Field:
         return replace(self, codes=self.codes[rows])
@@ -95,13 +92,14 @@ def read_field(name: str, cells: list[str]) -> Field:
         numbers = np.full(len(texts), np.nan)
         numbers[by_cell] = np.array(parsed.values, np.float64)
         numbers[0] = np.nan
-    return Field(name, texts, by_cell[numbered], numbers, 2 * whole.count(b"@") > len(distinct), dates)
+    emails = 2 * whole.count(b"@") > len(distinct)
+    exact = dates or (len(texts) < 30_000 and 2 * sum(len(t) < 5 and t.isdigit() for t in texts) >= len(texts))
+    return Field(name, texts, by_cell[numbered], numbers, emails, exact, _is_row_key(texts[1:], len(cells)))
 
 
-def is_row_key(field: Field) -> bool:
+def _is_row_key(texts: list[str], rows: int) -> bool:
     """Say whether a column only numbers its rows: no two agree, and it holds UUIDs or a running number."""
-    texts = field.texts[1:]
-    if len(texts) < len(field.codes) or len(texts) < 2:
+    if len(texts) < rows or len(texts) < 2:
         return False
     if all(map(_UUID.fullmatch, texts)):
         return True
@@ -111,8 +109,7 @@ def is_row_key(field: Field) -> bool:
     return len(set(prefixes)) == 1 and max(map(int, numbers)) - min(map(int, numbers)) < 2 * len(texts) - 1
 
 
-def read_fields(columns: dict[str, list[str]]) -> list[Field]:
-    """Return the columns that are evidence, in the order given."""
-    fields = [field for name, cells in columns.items() if len((field := read_field(name, cells)).texts) > 1]
-    telling = [field for field in fields if not is_row_key(field)]
-    return telling or fields
+def telling(fields: list[Field]) -> list[Field]:
+    """Return the fields that are evidence, in the order given."""
+    filled = [field for field in fields if field.codes.any()]
+    return [field for field in filled if not field.row_key] or filled

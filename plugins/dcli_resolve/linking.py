@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from dcli import Ints, Links
-from dcli_graph.agglomerate import link_graph
+from dcli_graph.agglomerate import Tree, link_graph
 from dcli_graph.kernels import Array, inner_kernel, kernel
 from dcli_resolve.model import sigmoid
 from dcli_resolve.pairs import CANDIDATES
@@ -30,6 +30,7 @@ class Linker:
     groups: Ints | None
     links: Links
     seed: int
+    link: Callable[..., Tree]
 
     def __call__(
         self, left: Array, right: Array, odds: Array, threshold: float, judge: Callable[[Array, Array], Array]
@@ -37,7 +38,7 @@ class Linker:
         """Return labels, given the candidates' log-odds and a way to ``judge`` any other pair."""
         floor, least, rng = threshold / 2, np.log(threshold / (1 - threshold)), np.random.default_rng(self.seed)
         strong, ones = np.flatnonzero(odds >= least), np.ones(self.count)
-        tree = link_graph(left[strong], right[strong], _likeness(odds[strong]), ones, floor, self.groups, self.links)
+        tree = self.link(left[strong], right[strong], _likeness(odds[strong]), ones, floor, self.groups, self.links)
         labels, grown = tree.cut(floor), np.ones(self.count, bool)
         for _ in range(_ROUNDS):
             # Between large clusters most pairs were never candidates, so a sample stands for them.
@@ -59,7 +60,7 @@ class Linker:
             drawn = judge(x.ravel(), y.ravel()).reshape(x.shape)
             total = (sigmoid(drawn) * (drawn >= least)).mean(axis=1) * sizes[a] * sizes[b] / demand
             merged = Links(tree.pairs, self.links.different)
-            tree = link_graph(x[:, 0], y[:, 0], total, ones, floor, self.groups, merged)
+            tree = self.link(x[:, 0], y[:, 0], total, ones, floor, self.groups, merged)
             before, labels = sizes[labels], tree.cut(floor)
             grown = np.bincount(labels)[labels] > before
         return labels

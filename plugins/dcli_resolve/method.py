@@ -12,7 +12,8 @@ from dcli_graph.kernels import Array, in_chunks
 from dcli_resolve import Resolve
 from dcli_resolve.compare import CLASH, FLAGS
 from dcli_resolve.distinct import Distinct, fold_rows
-from dcli_resolve.fields import read_fields
+from dcli_resolve.engine import engine_of
+from dcli_resolve.fields import telling
 from dcli_resolve.known import hold_known
 from dcli_resolve.linking import Linker, join, membership
 from dcli_resolve.model import Model, sigmoid
@@ -60,18 +61,26 @@ def resolve(options: Resolve, data: Dataset, context: Context) -> Clustering:
         raise UsageError("resolve finds the number of entities itself", hint="use --threshold, or --algo linkage")
     if options.one_per_source == "on" and data.sources is None:
         raise UsageError("--one-per-source on needs sources", hint="give --source COL, or several files")
-    fields = read_fields(data.items.fields)
+    engine = engine_of(data.items)
+    fields = telling(engine.fields())
     if not fields:
         return Clustering(np.arange(len(data)), np.ones(len(data)), options.threshold, apart=np.ones(len(data), bool))
 
     rows = fold_rows(data, fields, context.links)
-    comparer, blank = Comparer.of(rows), rows.blank
+    comparer, blank = Comparer.of(engine.corpus(rows), rows), rows.blank
     wanted = np.flatnonzero(~blank if rows.known is None else ~blank & (rows.known < 0))
     exact = np.array([field.exact for field in fields] + [False] * (rows.vectors is not None))
     pairs = find_pairs(comparer, rows.sources, wanted, context)
-    start = find_start(pairs, exact, rows.sources, rows.weights, options.one_per_source)
+    start = find_start(
+        pairs,
+        [field.name for field in fields] + [""] * (rows.vectors is not None),
+        exact,
+        rows.sources,
+        rows.weights,
+        options.one_per_source,
+    )
     pairs = start.pairs
-    link = Linker(len(blank), start.groups, replace(rows.links, same=rows.links.same[:0]), context.seed)
+    link = Linker(len(blank), start.groups, replace(rows.links, same=rows.links.same[:0]), context.seed, engine.link)
     if rows.known is not None:
         chains, groups, pairs = hold_known(rows.known, start.groups, pairs)
         link = replace(link, groups=groups, links=Links(chains, rows.links.different))

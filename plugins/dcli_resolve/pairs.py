@@ -9,11 +9,10 @@ import numpy as np
 from dcli import Context, Floats
 from dcli_graph.kernels import Array, in_chunks, kernel
 from dcli_graph.neighbours import nearest, unique_pairs
-from dcli_resolve.candidates import build_index, search
-from dcli_resolve.compare import AGREED, OPPOSED, SCALE, compare
+from dcli_resolve.compare import AGREED, OPPOSED, SCALE
 from dcli_resolve.distinct import Distinct
+from dcli_resolve.engine import Corpus
 from dcli_resolve.model import similarity
-from dcli_resolve.records import Records, build_records
 
 CANDIDATES = 16
 
@@ -22,24 +21,24 @@ CANDIDATES = 16
 class Comparer:
     """Gives the evidence for any pair. The cosine of ``vectors``, if there are any, is one more field."""
 
-    records: Records
+    corpus: Corpus
+    count: int
     vectors: Floats | None = None
 
     @classmethod
-    def of(cls, rows: Distinct) -> Comparer:
+    def of(cls, corpus: Corpus, rows: Distinct) -> Comparer:
         """Weigh words by their rarity, unless the rows are mostly one entity, whose own words are not rare."""
-        records = build_records(rows.fields)
-        left, right = np.random.default_rng(0).integers(len(records.cells), size=(2, 256), dtype=np.int32)
-        opposed = compare(records, left, right)[:, :, OPPOSED].sum(axis=1) / SCALE
-        if len(records.cells) > 10 and np.median(opposed[left != right]) < 0.15:
-            words = records.words.copy()
-            words["information"] = 0.5
-            if np.median(similarity(compare(records._replace(words=words), left, right))) > 0.5:
-                records = records._replace(words=words)
-        return cls(records, rows.vectors)
+        count = len(rows.first)
+        left, right = np.random.default_rng(0).integers(count, size=(2, 256), dtype=np.int32)
+        opposed = corpus.compare(left, right)[:, :, OPPOSED].sum(axis=1) / SCALE
+        if count > 10 and np.median(opposed[left != right]) < 0.15:
+            flat = corpus.unweighted()
+            if np.median(similarity(flat.compare(left, right))) > 0.5:
+                corpus = flat
+        return cls(corpus, count, rows.vectors)
 
     def __call__(self, left: Array, right: Array) -> Array:
-        evidence = compare(self.records, left, right)
+        evidence = self.corpus.compare(left, right)
         if self.vectors is None:
             return evidence
         share = np.clip(np.einsum("ij,ij->i", self.vectors[left], self.vectors[right]), 0, 1) ** 1.5
@@ -59,15 +58,12 @@ class Pairs:
 
 
 def _candidates(comparer: Comparer, sources: Array, rows: Array, context: Context) -> tuple[Array, Array]:
-    index = build_index(comparer.records)
     budget = min(4000, max(300, 8_000_000 // len(sources)))
     k = CANDIDATES if len(sources) < 15_000 else CANDIDATES // 2  # A small file can afford to look further.
-    found = np.full((len(sources), k), -1, np.int32)
-
-    def fill(start: int, stop: int) -> None:
-        found[rows[start:stop]] = search(index, sources, rows[start:stop], k, budget)
-
-    list(in_chunks(fill, len(rows), max(2048, len(sources) // 100), context, "Finding candidates"))
+    found = comparer.corpus.search(sources, rows, k, budget, context)
+    if len(rows) < len(sources):
+        some, found = found, np.full((len(sources), k), -1, np.int32)
+        found[rows] = some
     if comparer.vectors is not None:
         found = np.hstack([found, nearest(comparer.vectors, CANDIDATES // 4, context)[0]])
     return unique_pairs(found)
@@ -76,14 +72,14 @@ def _candidates(comparer: Comparer, sources: Array, rows: Array, context: Contex
 def find_pairs(comparer: Comparer, sources: Array | None, rows: Array, context: Context) -> Pairs:
     """Compare each of ``rows`` with its candidates, and keep the pairs that are not hopeless."""
     hopeless = 0.18 if sources is None else 0.12  # Between sources, even a weak best partner may be right.
-    sources = np.zeros(len(comparer.records.cells), np.int64) if sources is None else sources
+    sources = np.zeros(comparer.count, np.int64) if sources is None else sources
     left, right = _candidates(comparer, sources, rows, context)
 
     def weigh(start: int, stop: int) -> Pairs:
         evidence = comparer(left[start:stop], right[start:stop])
         return Pairs(left[start:stop], right[start:stop], evidence).where(similarity(evidence) > hopeless)
 
-    parts = list(in_chunks(weigh, len(left), 16_384, context, "Comparing"))
+    parts = list(in_chunks(weigh, len(left), comparer.corpus.batch, context, "Comparing"))
     return Pairs(*(np.concatenate([getattr(part, name) for part in parts]) for name in ("left", "right", "evidence")))
 
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -39,6 +41,62 @@ class Records(NamedTuple):
     """A byte a character. Those beyond ASCII share 128 codes, which only near-misses rely on."""
     wordy: Array
     """Whether each field is mostly words, as against numbers, codes and email addresses."""
+    total: int
+    """The count of all rows, of which these may be some."""
+
+
+@dataclass(frozen=True)
+class Values:
+    """Some rows of a field, and for each of their values what the whole field says of it."""
+
+    texts: list[str]
+    codes: Array
+    information: Array
+    rank: Array
+    emails: bool
+
+    @classmethod
+    def of(cls, field: Field) -> Values:
+        counts, rank = np.bincount(field.codes, minlength=len(field.texts)), np.full(len(field.texts), np.nan)
+        filled = counts[1:].sum() + UNSEEN_ROWS
+        information = np.log(filled / np.maximum(counts, 1)) / np.log(len(field.codes) + UNSEEN_ROWS)
+        if field.numbers is not None:
+            order = np.argsort(field.numbers, kind="stable")[: np.isfinite(field.numbers).sum()]
+            rank[order] = (np.cumsum(counts[order]) - counts[order] / 2) / filled
+        return cls(field.texts, field.codes, information.astype(np.float32), rank, field.emails)
+
+    def take(self, rows: Array) -> Values:
+        """Keep these rows, and no value but theirs and the blank."""
+        used, codes = np.unique(np.append(self.codes[rows], 0), return_inverse=True)
+        texts = list(map(self.texts.__getitem__, used.tolist()))
+        return Values(texts, codes[:-1].astype(np.int32), self.information[used], self.rank[used], self.emails)
+
+
+class Census(NamedTuple):
+    """Counts over some rows, which add up to those of all."""
+
+    hashes: Array
+    rows: Array
+    """How many rows hold each word."""
+    balance: Array
+    """Positive for a field that is mostly letters."""
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    """The hashes of all rows' words, sorted, with their information, and which fields are mostly letters."""
+
+    hashes: Array
+    information: Array
+    lettered: Array
+
+    @classmethod
+    def of(cls, census: Census, total: int) -> Vocabulary:
+        information = np.log((total + UNSEEN_ROWS) / np.maximum(census.rows, 1)) / np.log(total + UNSEEN_ROWS)
+        return cls(census.hashes, information.astype(np.float32), census.balance > 0)
+
+    def unweighted(self) -> Vocabulary:
+        return replace(self, information=np.full_like(self.information, 0.5))
 
 
 @kernel
@@ -74,8 +132,8 @@ def _split(lines: Array, values: Array) -> tuple[Array, Array, Array]:
 
 
 @kernel
-def _describe(cells: Array, values: Array, value_words: Array, words: Array, text: Array, total: int) -> Array:
-    """Fill in each word's letters and information, and return whether each field is mostly letters."""
+def _describe(cells: Array, values: Array, value_words: Array, words: Array, text: Array) -> tuple[Array, Array]:
+    """Fill in each word's letters, and return the counts of a `Census`."""
     for word in words:
         for at in range(word.start, word.start + word.length):
             digit = 48 <= text[at] < 58
@@ -92,9 +150,7 @@ def _describe(cells: Array, values: Array, value_words: Array, words: Array, tex
                     rows[number] += last[number] != row
                     last[number] = row
                     balance[field] += -1 if words[number].numeral == 1 else 2
-    for number in range(len(words)):
-        words[number].information = np.log(total / max(rows[number], 1)) / np.log(total)
-    return balance
+    return rows, balance
 
 
 def _hashed(lines: str, count: int) -> tuple[Array, Array, Array, Array]:
@@ -102,9 +158,8 @@ def _hashed(lines: str, count: int) -> tuple[Array, Array, Array, Array]:
     return values, *_split(np.frombuffer(lines.encode("utf-32-le"), np.uint32), values)
 
 
-def build_records(fields: list[Field]) -> Records:
-    """Lay out at least one field."""
-    total = len(fields[0].codes) + UNSEEN_ROWS
+def lay_out(fields: Sequence[Values], total: int) -> tuple[Records, Census]:
+    """Lay out at least one field, for some of ``total`` rows. The records are ready once they are `weighed`."""
     offsets = np.cumsum([0, *(len(field.texts) for field in fields)])
     values, starts, hashes, text = _hashed("".join("\n".join(field.texts) + "\n" for field in fields), offsets[-1])
     hashes, value_words = np.unique(hashes, return_inverse=True)
@@ -114,16 +169,18 @@ def build_records(fields: list[Field]) -> Records:
     words["start"][value_words], words["length"][value_words] = starts[:-1], np.minimum(np.diff(starts), 2**16 - 1)
 
     cells = np.empty((len(fields[0].codes), len(fields)), np.int32)
-    values["rank"] = np.nan
     for i, field in enumerate(fields):
         cells[:, i] = np.where(field.codes > 0, field.codes + offsets[i], -1)
-        own, counts = values[offsets[i] : offsets[i + 1]], np.bincount(field.codes, minlength=len(field.texts))
-        filled = counts[1:].sum() + UNSEEN_ROWS
-        own["information"] = np.log(filled / np.maximum(counts, 1)) / np.log(total)
-        if field.numbers is not None:
-            order = np.argsort(field.numbers, kind="stable")[: np.isfinite(field.numbers).sum()]
-            own["rank"][order] = (np.cumsum(counts[order]) - counts[order] / 2) / filled
-    wordy = _describe(cells, values, value_words, words, text, total) > 0
-    wordy &= [not field.emails for field in fields]
+        own = values[offsets[i] : offsets[i + 1]]
+        own["information"], own["rank"] = field.information, field.rank
+    census = Census(hashes, *_describe(cells, values, value_words, words, text))
     words["numeral"][np.isin(hashes, _hashed(" ".join(_ROMAN) + "\n", 1)[2])] = 2
-    return Records(cells, values, value_words, words, text, wordy)
+    return Records(cells, values, value_words, words, text, np.array([not f.emails for f in fields]), total), census
+
+
+def weighed(records: Records, vocabulary: Vocabulary) -> Records:
+    """Write into the records what all rows say of their words and fields."""
+    whole = len(records.words) == len(vocabulary.hashes)
+    places = slice(None) if whole else np.searchsorted(vocabulary.hashes, records.words["hash"])
+    records.words["information"] = vocabulary.information[places]
+    return records._replace(wordy=records.wordy & vocabulary.lettered)

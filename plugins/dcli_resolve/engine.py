@@ -1,0 +1,88 @@
+"""The work that reads the rows' text. All else in `resolve` sees only numbers, so this may run elsewhere."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+
+from dcli import Context, Rows
+from dcli_graph.agglomerate import Tree, link_graph
+from dcli_graph.kernels import Array, in_chunks
+from dcli_resolve.candidates import invert, keys_of, search
+from dcli_resolve.compare import compare
+from dcli_resolve.distinct import Distinct
+from dcli_resolve.fields import Field, read_field
+from dcli_resolve.records import Records, Values, Vocabulary, lay_out, weighed
+
+
+class Corpus(Protocol):
+    """The text of the distinct rows."""
+
+    @property
+    def batch(self) -> int:
+        """How many pairs are best compared in one call."""
+
+    def compare(self, left: Array, right: Array) -> Array:
+        """Return the pairs' evidence."""
+
+    def search(self, sources: Array, rows: Array, k: int, budget: int, context: Context) -> Array:
+        """Return the candidates of each of ``rows``."""
+
+    def unweighted(self) -> Corpus:
+        """Return the same rows, with no word rarer than another."""
+
+
+class Engine(Protocol):
+    @property
+    def link(self) -> Callable[..., Tree]:
+        """What does the work of `link_graph`."""
+
+    def fields(self) -> list[Field]:
+        """Fold every column. The fields may come without their values."""
+
+    def corpus(self, rows: Distinct) -> Corpus: ...
+
+
+@dataclass(frozen=True)
+class _LocalCorpus:
+    records: Records
+    vocabulary: Vocabulary
+    batch: int = 16_384
+
+    def compare(self, left: Array, right: Array) -> Array:
+        return compare(self.records, left, right)
+
+    def search(self, sources: Array, rows: Array, k: int, budget: int, context: Context) -> Array:
+        index, found = invert(keys_of(self.records), self.records.total), np.empty((len(rows), k), np.int32)
+
+        def fill(start: int, stop: int) -> None:
+            found[start:stop] = search(index, sources, rows[start:stop], k, budget)
+
+        list(in_chunks(fill, len(rows), max(2048, len(sources) // 100), context, "Finding candidates"))
+        return found
+
+    def unweighted(self) -> Corpus:
+        flat = self.vocabulary.unweighted()
+        return _LocalCorpus(weighed(self.records._replace(words=self.records.words.copy()), flat), flat)
+
+
+@dataclass(frozen=True)
+class _LocalEngine:
+    rows: Rows
+    link: Callable[..., Tree] = link_graph
+
+    def fields(self) -> list[Field]:
+        return [read_field(name, cells) for name, cells in self.rows.fields.items()]
+
+    def corpus(self, rows: Distinct) -> Corpus:
+        records, census = lay_out([Values.of(field) for field in rows.fields], len(rows.first))
+        vocabulary = Vocabulary.of(census, records.total)
+        return _LocalCorpus(weighed(records, vocabulary), vocabulary)
+
+
+def engine_of(rows: Rows) -> Engine:
+    """Return the engine that rows on a cluster bring, or else the one that works in this process."""
+    return rows.engine() if hasattr(rows, "engine") else _LocalEngine(rows)  # type: ignore[no-any-return,unused-ignore]

@@ -1,0 +1,225 @@
+"""`--scheduler`, on a real scheduler with two worker processes. What comes out is what a local run gives."""
+
+import csv
+import os
+import pickle
+import runpy
+import shlex
+import socket
+import time
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+from helpers import ROOT, sh, write_csv
+
+import dcli
+from dcli_dask.cluster import Cluster
+from dcli_dedupe import assign, dedupe
+
+pytestmark = pytest.mark.xdist_group("dask")
+ONE_ENTITY = [f"Northern Lakeside Holding Company of {letter}" for letter in "abcdefghjklmnop"]
+LocalCluster = runpy.run_path(ROOT / "benchmarks" / "local_cluster.py")["LocalCluster"]
+generate = runpy.run_path(ROOT / "benchmarks" / "generate.py")["generate"]
+
+
+@pytest.fixture(scope="module")
+def scheduler(tmp_path_factory):
+    with LocalCluster(tmp_path_factory.mktemp("cluster")) as running:
+        yield running
+
+
+@pytest.fixture
+def cluster(scheduler):
+    return scheduler.fill(2)
+
+
+def people(count, parts=3, suffix="csv"):
+    """Write a folder of parts, and return all the rows."""
+    generate("all.csv", "truth.csv", count)
+    header, *rows = csv.reader(Path("all.csv").read_text().splitlines())
+    for part in range(parts):
+        write_csv(f"parts/p{part}.csv", header, rows[part::parts])
+        if suffix == "parquet":
+            columns = dict(zip(header, zip(*rows[part::parts], strict=True), strict=True))
+            pq.write_table(
+                pa.table(columns | {"visits": [len(name) for name in columns["surname"]]}), f"parts/p{part}.parquet"
+            )
+            os.remove(f"parts/p{part}.csv")
+    return rows
+
+
+@pytest.fixture
+def small_tasks(monkeypatch):
+    """Cut a few thousand rows into as many tasks as millions would be."""
+    monkeypatch.setattr("dcli_dask.engine.TASK_ROWS", 500)
+    monkeypatch.setattr("dcli_dask.engine.TASK_PAIRS", 2000)
+
+
+def watch(monkeypatch, look):
+    """Call ``look`` with the name and the result of each task that the client fetches."""
+    fetch = Cluster.result
+
+    def result(self, future):
+        value = fetch(self, future)
+        look(future.key.partition("-")[0], value)
+        return value
+
+    monkeypatch.setattr(Cluster, "result", result)
+
+
+def assert_same(found, expected):
+    assert found.ids == expected.ids
+    assert np.array_equal(found.clusters, expected.clusters)
+    assert np.array_equal(found.scores, expected.scores)
+
+
+def test_dedupe_of_parquet_parts_writes_the_local_table(cluster):
+    people(900, suffix="parquet")
+    local = sh("dcli dedupe parts -o local.parquet")
+    spread = sh(f"dcli dedupe parts --scheduler {cluster.address} -o spread.parquet")
+    assert spread.err == local.err and "900 rows" in local.err
+    assert pq.read_table("spread.parquet") == pq.read_table("local.parquet")
+
+
+def test_the_partition_is_the_local_one_and_no_text_reaches_the_client(cluster, small_tasks, monkeypatch):
+    rows, fetched = people(3000), []
+    watch(monkeypatch, lambda name, value: fetched.append((name, pickle.dumps(value).lower())))
+    with dcli.loaded("parts", cluster.address) as remote:
+        found = assign(remote)
+    assert_same(found, assign("parts"))
+    assert 1900 < len(set(found.clusters.tolist())) < 2300
+    names = [name for name, _ in fetched]
+    assert min(names.count(name) for name in ("search", "compare", "link")) > 2
+    everything = b"".join(data for _, data in fetched)
+    assert rows[0][0].encode() in everything
+    surnames = {row[2].lower().encode() for row in rows[:300] if len(row[2]) > 6}
+    assert len(surnames) > 50 and not any(surname in everything for surname in surnames)
+
+
+@pytest.mark.parametrize("stage", ["search", "compare"])
+def test_a_worker_may_be_killed_midway(stage, cluster, small_tasks, monkeypatch):
+    people(3000)
+    victim = cluster.workers[0]
+    watch(monkeypatch, lambda name, _: name == stage and (victim.kill(), victim.wait()))
+    with dcli.loaded("parts", cluster.address) as remote:
+        table = dedupe(remote)
+    assert victim.returncode == -9 and len(cluster.client.nthreads()) == 1
+    assert table.columns == dedupe("parts").columns
+
+
+def test_uneven_files_flags_links_and_vectors_mean_what_they_do_locally(cluster, small_tasks):
+    rows = people(600, parts=1)
+    header = ["id", "first_name", "surname", "born", "street", "city", "postcode", "email", "phone"]
+    write_csv("parts/p1.csv", ["Surname", "id", "cluster"], [[row[2], row[0], "x"] for row in rows[:40]])
+    write_csv("parts/p2.csv", header, [])
+    write_csv("parts/p3.csv", header, [["copy", *rows[0][1:]], ["blank", *[""] * 8], ["again", *rows[0][1:]]])
+    links = [("p0:c1", "p0:c2", True), ("p3:copy", "p3:again", False)]
+    for reading, more in (
+        ({}, {"links": links}),
+        ({"id": "id", "source": "surname", "exclude": ["phone"]}, {"embedder": "ngram"}),
+        ({"fields": ["surname", "born"]}, {"embedder": "ngram", "algo": "linkage"}),
+    ):
+        with dcli.loaded("parts", cluster.address, **reading) as remote:
+            assert list(dedupe(remote, **more).columns.items()) == list(
+                dedupe("parts", reading=reading, **more).columns.items()
+            )
+
+
+@pytest.mark.parametrize("names", [[], ["ann"], ["ann"] * 12, ["", ""], ONE_ENTITY])
+def test_next_to_no_entities(names, cluster):
+    write_csv("few.csv", ["name", "city"], [[name, ""] for name in names])
+    with dcli.loaded("few.csv", cluster.address) as remote:
+        assert dedupe(remote).columns == dedupe("few.csv").columns
+
+
+def test_embedding_gives_the_local_vectors_and_fills_the_same_cache(cluster, capsys):
+    people(60)
+    spread = sh(f"dcli embed parts --with sbert+ngram --scheduler {cluster.address} --cache cache -o spread.npy")
+    assert "0 vectors from the cache, 59 new" in spread.err
+    found, expected = dcli.read_vectors("spread.npy"), dcli.embed("parts", "sbert+ngram")
+    assert (found.ids, found.facts, found.embedder) == (expected.ids, expected.facts, expected.embedder)
+    assert np.allclose(found.array, expected.array, atol=1e-6)
+    dcli.embed("parts", "sbert", cache="cache")
+    assert "59 vectors from the cache, 0 new" in capsys.readouterr().err
+
+
+def test_embedding_outlives_a_worker(cluster, monkeypatch):
+    people(3000)
+    victim = cluster.workers[0]
+    watch(monkeypatch, lambda name, _: name == "embed" and (victim.kill(), victim.wait()))
+    narrow = dcli.plugin("embedder", "ngram", width=16)
+    with dcli.loaded("parts", cluster.address) as remote:
+        dcli.embed_to("spread.jsonl", remote, narrow, "jsonl")
+    dcli.embed_to("local.jsonl", "parts", narrow, "jsonl")
+    assert victim.returncode == -9
+    assert Path("spread.jsonl").read_bytes() == Path("local.jsonl").read_bytes()
+
+
+def test_bad_input_on_a_worker_is_the_local_error(cluster, capsys):
+    people(30)
+    Path("parts/p1.csv").write_text("id,surname\n1,ann\n2,bob,extra\n")
+    with pytest.raises(dcli.InputError) as local:
+        dcli.load("parts")
+    with pytest.raises(dcli.InputError) as spread, dcli.loaded("parts", cluster.address):
+        pass
+    assert (str(spread.value), spread.value.hint) == (str(local.value), local.value.hint)
+    with dcli.loaded("parts", cluster.address, skip_unreadable=True) as remote:
+        assert "skipped: parts/p1.csv" in capsys.readouterr().err
+        assert remote.ids == dcli.load("parts", skip_unreadable=True).ids
+        with pytest.raises(dcli.UsageError, match="in one process"):
+            sorted(remote.fields["surname"])
+        with pytest.raises(dcli.UsageError, match="--known"):
+            dedupe(remote, known="all.csv")
+
+
+def test_what_workers_spill_is_gone_afterwards_and_a_lost_scheduler_is_a_clear_error(capsys):
+    people(300)
+    with LocalCluster("cluster") as own:
+        own.fill(1, "8GB", DASK_DISTRIBUTED__WORKER__MEMORY__TARGET="0.000001")
+
+        def spilled():
+            return list(Path("cluster/workers").glob("**/storage/*"))
+
+        with dcli.loaded("parts", own.address) as remote:
+            dcli.embed(remote, "ngram")
+            assert spilled()
+        assert "write rows to disk" in capsys.readouterr().err
+        deadline = time.monotonic() + 60
+        while spilled() and time.monotonic() < deadline:
+            time.sleep(0.05)
+        assert not spilled()
+
+        with pytest.raises(dcli.DcliError, match="lost the scheduler"), dcli.loaded("parts", own.address) as remote:
+            own.scheduler.kill()
+            dcli.embed(remote, "ngram")
+
+
+def closed_address():
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        return f"tcp://127.0.0.1:{server.getsockname()[1]}"
+
+
+def test_an_unreachable_scheduler_is_a_clear_error():
+    address = closed_address()
+    result = sh(f"dcli dedupe $EXAMPLES/customers.csv --scheduler {address} -o out.csv", code=1)
+    assert result.err.splitlines()[0] == f"dcli dedupe: cannot reach a Dask scheduler at {address}: Connection refused"
+    assert len(result.err.splitlines()) == 2 and not os.listdir()
+
+
+def test_wrong_usage_is_refused_before_connecting():
+    people(5)
+    for address in ("", "tcp://127.0.0.1:port", "smoke://127.0.0.1:0"):
+        with pytest.raises(dcli.UsageError, match="no scheduler address"), dcli.loaded("parts", address):
+            pass
+    for inputs, reading in (("-", {}), (dcli.Table("t", {"a": ["b"]}), {}), ("parts", {"unit": "columns"})):
+        with pytest.raises(dcli.UsageError), dcli.loaded(inputs, closed_address(), **reading):
+            pass
+
+
+def test_a_missing_extra_names_its_install_command():
+    hidden = shlex.quote("import sys; sys.modules['distributed'] = None; from dcli.cli import main; main()")
+    result = sh(f"python -c {hidden} embed $EXAMPLES/customers.csv --scheduler {closed_address()}", code=2)
+    assert "pip install 'dcli-toolkit[dask]'" in result.err
