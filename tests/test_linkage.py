@@ -11,7 +11,7 @@ from dcli_graph import neighbours
 from dcli_graph.agglomerate import link_graph, link_vectors
 from dcli_graph.cuts import valley
 
-CONTEXT = dcli.Context(jobs=2)
+CONTEXT = dcli.Context(jobs=2, device="cpu")
 
 
 def blobs(count, k, width=32, noise=0.3, seed=0):
@@ -65,10 +65,11 @@ def test_the_approximate_search_finds_the_exact_neighbours(monkeypatch):
     vectors = neighbours.centred(blobs(4000, 300, noise=0.8)[0])
     exact = neighbours.nearest(vectors, 10, CONTEXT)[0]
     assert (exact[:9] == np.argsort(-vectors[:9] @ vectors.T)[:, 1:11]).all()
+    assert (neighbours.exact_on_device(vectors, 10, dcli.Context(device="cpu"))[0] == exact).mean() > 0.999
     monkeypatch.setattr(neighbours, "EXACT_UP_TO", 100)
     found = neighbours.nearest(vectors, 10, CONTEXT)[0]
     assert (found[:, :, None] == exact[:, None]).any(axis=1).mean() > 0.9
-    assert (found == neighbours.nearest(vectors, 10, dcli.Context(jobs=1))[0]).all()
+    assert (found == neighbours.nearest(vectors, 10, dcli.Context(jobs=1, device="cpu"))[0]).all()
 
 
 def test_a_few_duplicates_make_a_valley_and_none_make_none():

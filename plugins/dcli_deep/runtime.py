@@ -2,7 +2,11 @@
 
 from __future__ import annotations
 
+import ctypes
+import os
+import platform
 import re
+import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
@@ -24,6 +28,23 @@ def choose_device(name: str) -> torch.device:
     if name != "auto" and name not in present:
         raise DcliError(f"the device {name!r} is not available", hint=f"use --device {' or '.join(present)}")
     return torch.device(present[0] if name == "auto" else name)
+
+
+def on_cpu(context: Context) -> bool:
+    """Say whether the device is the CPU, asking torch only on a machine that may have a GPU."""
+    if context.device == "cpu" or (context.device == "auto" and not _has_gpu_driver()):
+        return True
+    return choose_device(context.device).type == "cpu"
+
+
+def _has_gpu_driver() -> bool:
+    if sys.platform == "darwin":
+        return platform.machine() == "arm64"
+    try:
+        ctypes.CDLL("nvcuda.dll" if sys.platform == "win32" else "libcuda.so.1")
+    except OSError:
+        return os.path.exists("/dev/kfd")  # ROCm, which torch also calls cuda.
+    return True
 
 
 @contextmanager

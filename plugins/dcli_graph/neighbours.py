@@ -1,7 +1,8 @@
 """Nearest neighbours by dot product: exact for small inputs, and through an inverted file for large ones.
 
 Both are blocks of matrix products. That is several times faster than an index that is searched a
-query at a time, and gives the same result whatever the number of threads.
+query at a time, and gives the same result whatever the number of threads. A GPU, if there is
+one, takes large inputs and searches them exactly.
 """
 
 from __future__ import annotations
@@ -11,6 +12,7 @@ from threadpoolctl import threadpool_limits
 
 from dcli import Context, Floats, Ints
 from dcli.arrays import unit_length
+from dcli_deep.runtime import choose_device, on_cpu
 from dcli_graph.kernels import Array, in_chunks, inner_kernel
 
 EXACT_UP_TO = 20_000
@@ -105,6 +107,19 @@ def _approximate(vectors: Floats, k: int, context: Context) -> tuple[Array, Floa
     return found
 
 
+def exact_on_device(vectors: Floats, k: int, context: Context) -> tuple[Array, Floats]:
+    """Search with torch on ``context.device``, which must have room for the vectors and a gigabyte more."""
+    import torch
+
+    indices, scores = _lists(len(vectors), k)
+    targets, size = torch.tensor(vectors, device=choose_device(context.device)), max(1, 2**28 // len(vectors))
+    for start in context.progress(range(0, len(vectors), size), "Finding neighbours"):
+        block = targets[start : start + size] @ targets.T
+        block.diagonal(start).fill_(-np.inf)
+        scores[start : start + size], indices[start : start + size] = (part.cpu().numpy() for part in block.topk(k))
+    return indices, scores
+
+
 def nearest(vectors: Floats, k: int, context: Context) -> tuple[Array, Floats]:
     """Return each vector's ``k`` best others by dot product, best first, and those products.
 
@@ -114,6 +129,8 @@ def nearest(vectors: Floats, k: int, context: Context) -> tuple[Array, Floats]:
     k = min(k, len(vectors) - 1)
     if k < 1:
         return _lists(len(vectors), 0)
+    if len(vectors) > EXACT_UP_TO and not on_cpu(context):
+        return exact_on_device(vectors, k, context)
     with threadpool_limits(1, "blas"):  # Our own threads each take a block.
         return (
             _exact(vectors, vectors, k, context) if len(vectors) <= EXACT_UP_TO else _approximate(vectors, k, context)

@@ -2,10 +2,6 @@
 
 from __future__ import annotations
 
-import ctypes
-import os
-import platform
-import sys
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Protocol
@@ -13,7 +9,7 @@ from typing import Protocol
 import numpy as np
 
 from dcli import Context, Floats
-from dcli_deep.runtime import choose_device
+from dcli_deep.runtime import on_cpu
 from dcli_sbert import DEFAULT_MODEL, Backend
 from dcli_sbert.files import locate
 from dcli_text import tidy
@@ -66,7 +62,7 @@ def load_encoder(
     model = locate(model_name, context)
     content = digest(model.files())
     runner: Runner | None = None
-    if backend == "auto" and _on_cpu(context):
+    if backend == "auto" and on_cpu(context):
         from dcli_sbert.prepared import load_prepared
 
         runner = load_prepared(model, content, context)
@@ -75,20 +71,3 @@ def load_encoder(
 
         runner = StockRunner(model, context)
     return SentenceEncoder(runner, f"{content}-{type(runner).__name__}")
-
-
-def _on_cpu(context: Context) -> bool:
-    """Say whether the device is the CPU, asking torch only on a machine that may have a GPU."""
-    if context.device == "cpu" or (context.device == "auto" and not _has_gpu_driver()):
-        return True
-    return choose_device(context.device).type == "cpu"
-
-
-def _has_gpu_driver() -> bool:
-    if sys.platform == "darwin":
-        return platform.machine() == "arm64"
-    try:
-        ctypes.CDLL("nvcuda.dll" if sys.platform == "win32" else "libcuda.so.1")
-    except OSError:
-        return os.path.exists("/dev/kfd")  # ROCm, which torch also calls cuda.
-    return True
