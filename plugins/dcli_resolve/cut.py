@@ -38,7 +38,7 @@ def first_cut(alike: Array) -> float:
 
 def _careful(alike: Array, place: float) -> float:
     """Keep a cut in bounds. The fewer pairs lie above it, the less it is trusted to be low."""
-    return float(np.clip(place, _LOWEST + (_UNSURE - _LOWEST) * 100 / (100 + (alike > place).sum()), _HIGHEST))
+    return float(np.clip(place, _LOWEST + (_UNSURE - _LOWEST) * 300 / (300 + (alike > place).sum()), _HIGHEST))
 
 
 def linking_cut(alike: Array, rival: Array, sources: Ints, cut: float) -> float:

@@ -28,6 +28,11 @@ class Distinct:
     links: Links
 
     @property
+    def names(self) -> list[str]:
+        """What each part of a pair's evidence is about."""
+        return [field.name for field in self.fields] + ["(meaning)"] * (self.vectors is not None)
+
+    @property
     def blank(self) -> Array:
         return _blank(self.fields)
 

@@ -44,8 +44,7 @@ class _Judge:
 
 def _explain(rows: Distinct, start: Start, judge: _Judge, left: int, right: int) -> Explanation:
     a, b = np.sort(rows.kinds[[left, right]]).astype(np.int32)[:, None]
-    names = [field.name for field in rows.fields] + ["(meaning)"] * (rows.vectors is not None)
-    evidence = judge.comparer(a, b)
+    names, evidence = rows.names, judge.comparer(a, b)
     clashing = (name for name, flags in zip(names, evidence[0, :, FLAGS], strict=True) if flags & CLASH)
     notes = [f"{name} differs just in a number or code, which marks two different things" for name in clashing]
     if start.groups is not None and start.groups[a] == start.groups[b] >= 0 and (a != b or start.recurring[a]):
@@ -69,16 +68,8 @@ def resolve(options: Resolve, data: Dataset, context: Context) -> Clustering:
     rows = fold_rows(data, fields, context.links)
     comparer, blank = Comparer.of(engine.corpus(rows), rows), rows.blank
     wanted = np.flatnonzero(~blank if rows.known is None else ~blank & (rows.known < 0))
-    exact = np.array([field.exact for field in fields] + [False] * (rows.vectors is not None))
     pairs = find_pairs(comparer, rows.sources, wanted, context)
-    start = find_start(
-        pairs,
-        [field.name for field in fields] + [""] * (rows.vectors is not None),
-        exact,
-        rows.sources,
-        rows.weights,
-        options.one_per_source,
-    )
+    start = find_start(pairs, rows, options.one_per_source)
     pairs = start.pairs
     link = Linker(len(blank), start.groups, replace(rows.links, same=rows.links.same[:0]), context.seed, engine.link)
     if rows.known is not None:
@@ -87,7 +78,7 @@ def resolve(options: Resolve, data: Dataset, context: Context) -> Clustering:
     judge_by = partial(_Judge, comparer, rows.content, context)
 
     model = self_train(start.model, pairs, judge_by, link)
-    judge = judge_by(take_answers(model, comparer, rows.links, start.groups) if context.links else model)
+    judge = judge_by(take_answers(model, comparer, rows, start.groups) if context.links else model)
     odds = judge(pairs.left, pairs.right, pairs.evidence)
     labels = link(pairs.left, pairs.right, odds, options.threshold, judge)
     if len(rows.links.same):

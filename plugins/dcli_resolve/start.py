@@ -13,6 +13,7 @@ from dcli_graph.kernels import Array
 from dcli_graph.sources import Rule, clean_groups
 from dcli_resolve.compare import NUMBERS_DIFFER
 from dcli_resolve.cut import first_cut, linking_cut
+from dcli_resolve.distinct import Distinct
 from dcli_resolve.model import Model, similarity
 from dcli_resolve.pairs import Pairs, rivals
 from dcli_text.folding import header_text
@@ -86,10 +87,10 @@ def _clean_sources(sources: Ints, weights: Ints, pairs: Pairs, alike: Array, riv
     return clean_groups(sources, weights, pairs.left[sure], pairs.right[sure])
 
 
-def find_start(
-    pairs: Pairs, names: Sequence[str], exact: Array, sources: Ints | None, weights: Ints, rule: Rule
-) -> Start:
-    costs = np.vstack([_number_costs(pairs, exact, len(weights)), _discounts(names)])
+def find_start(pairs: Pairs, rows: Distinct, rule: Rule) -> Start:
+    sources, weights = rows.sources, rows.weights
+    exact = np.array([field.exact for field in rows.fields] + [False] * (rows.vectors is not None))
+    costs = np.vstack([_number_costs(pairs, exact, len(weights)), _discounts(rows.names)])
     alike, recurring = similarity(pairs.evidence, costs), np.full(len(weights), rule == "on")
     groups = None
     if sources is not None and rule != "off":

@@ -8,8 +8,9 @@ from dataclasses import replace
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from dcli import Ints, Links
+from dcli import Ints
 from dcli_graph.kernels import Array
+from dcli_resolve.distinct import Distinct
 from dcli_resolve.linking import Linker
 from dcli_resolve.model import Model, features, sigmoid
 from dcli_resolve.pairs import Comparer, Pairs
@@ -79,9 +80,11 @@ def self_train(prior: Model, pairs: Pairs, judge_by: Callable[[Model], Callable[
     return model
 
 
-def take_answers(model: Model, comparer: Comparer, links: Links, groups: Ints | None) -> Model:
+def take_answers(model: Model, comparer: Comparer, rows: Distinct, groups: Ints | None) -> Model:
     """Move the cut and the weights as far as the answered pairs warrant."""
+    links = rows.links
     left, right = np.ascontiguousarray(np.concatenate([links.same, links.different]).T, np.int32)
     matches, evidence = np.arange(len(left)) < len(links.same), comparer(left, right)
     telling = matches | (model.log_odds(evidence) < 0) | ~_both_clean(left, right, groups)
+    telling &= rows.content[left] != rows.content[right]  # No weights could tell copies apart.
     return _fit(model, model, evidence, matches.astype(np.float32), telling.astype(np.float32), 1)
