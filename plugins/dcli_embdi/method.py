@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
@@ -12,8 +13,8 @@ from dcli import Context, Floats, Ints, Items
 from dcli.arrays import unit_length
 from dcli_embdi import EmbDi
 from dcli_embdi.graph import Graph, build
-from dcli_text.records import Record, distinct, records
-from dcli_text.skipgram import train_skipgram
+from dcli_text.hub import hushed
+from dcli_text.records import Record, records
 
 _SAMPLE = 32
 """Values of a column, or rows of a table, that enter the graph."""
@@ -60,17 +61,23 @@ def _train(graph: Graph, options: EmbDi, context: Context) -> Floats:
         sg=1,
         min_count=1,
         seed=context.seed,
-        workers=1,
+        workers=1,  # More would not be repeatable.
     )
-    rounds = (walks.tolist() for walks in _rounds(graph, count, options.walk_length, context.seed))
-    train_skipgram(model, dict(enumerate(counts.tolist())), rounds, math.ceil(count / _ROUND), context)
+    rounds, total = _rounds(graph, count, options.walk_length, context.seed), math.ceil(count / _ROUND)
+    rates = np.linspace(options.rate, model.min_alpha, total + 1).tolist()
+    with hushed():
+        model.build_vocab_from_freq(dict(enumerate(counts.tolist())))
+        for walks, (first, last) in zip(context.progress(rounds, "Training", total), pairwise(rates), strict=True):
+            model.train(walks.tolist(), total_examples=len(walks), epochs=1, start_alpha=first, end_alpha=last)
     vectors: Floats = model.wv.vectors[[model.wv.key_to_index[item] for item in range(graph.items)]]
     vectors[np.diff(graph.edges.indptr)[: graph.items] == 0] = 0
     return unit_length(vectors)
 
 
 def fit(options: EmbDi, items: Items, context: Context) -> Learnt:
-    items = distinct(items)
+    # One of each distinct item, in an order set by content, so that training ignores the input's order.
+    positions = {content: position for position, content in enumerate(items.contents())}
+    items = items.take([positions[content] for content in sorted(positions)])
     nodes: dict[tuple[Record, ...], int] = {}
     found = {}
     for content, own in zip(items.contents(), records(items, _SAMPLE), strict=True):

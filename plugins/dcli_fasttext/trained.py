@@ -5,12 +5,16 @@ from __future__ import annotations
 import math
 import random
 from collections import Counter
+from collections.abc import Iterator
+
+from gensim.models import FastText
+from gensim.models.callbacks import CallbackAny2Vec
 
 from dcli import Context, Floats, Items
 from dcli.arrays import unit_length
 from dcli_fasttext.words import WordMean, pieces
 from dcli_text import texts, words
-from dcli_text.skipgram import train_skipgram
+from dcli_text.hub import hushed
 from dcli_text.whitening import Whitening
 
 _WORDS = 1_500_000
@@ -22,9 +26,18 @@ def _split(text: str) -> list[str]:
     return pieces(words(text) or text.split())
 
 
-def train(items: Items, width: int, epochs: int | None, context: Context) -> WordMean:
-    from gensim.models import FastText
+class _Progress(CallbackAny2Vec):  # type: ignore[misc]
+    def __init__(self, epochs: Iterator[int]) -> None:
+        self.epochs = epochs
 
+    def on_epoch_begin(self, model: FastText) -> None:
+        next(self.epochs)
+
+    def on_train_end(self, model: FastText) -> None:
+        next(self.epochs, None)
+
+
+def train(items: Items, width: int, epochs: int | None, context: Context) -> WordMean:
     corpus = sorted(set(texts(items)))
     random.Random(context.seed).shuffle(corpus)
     sentences, total = [], 0
@@ -39,7 +52,10 @@ def train(items: Items, width: int, epochs: int | None, context: Context) -> Wor
     buckets = min(2**19, 16 * len(counts))
     model = FastText(vector_size=width, sg=1, min_count=1, bucket=buckets, seed=context.seed, workers=1)
     epochs = epochs or max(1, min(_EPOCHS, _WORDS // total))
-    train_skipgram(model, counts, [sentences] * epochs, epochs, context)
+    progress = _Progress(context.progress(range(epochs), "Training"))
+    with hushed():  # One call for all epochs, since gensim sums every word's subwords again after each call.
+        model.build_vocab_from_freq(counts)
+        model.train(sentences, total_examples=len(sentences), epochs=epochs, callbacks=[progress])
     whiten = Whitening.fit(model.wv.vectors)
     spread = Counter(word for sentence in sentences for word in set(sentence))
 

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from dcli_kmeans import KMeans
 
 _SLOW_SEEDING = 10**7  # Items times clusters. kmeans++ reads every item once for each centre.
+_ITEMS_A_THREAD = 1000  # With fewer, threads mostly wait for each other, and for long on a busy CPU.
 
 
 def fit(data: Dataset, context: Context, options: KMeans) -> Clustering:
@@ -30,6 +31,7 @@ def fit(data: Dataset, context: Context, options: KMeans) -> Clustering:
     else:
         vectors = vectors.astype(np.float64)  # Or the seeding converts them again for every centre.
         model = cluster.KMeans(context.k, n_init=options.restarts, random_state=context.seed, copy_x=False)
-    with threadpool_limits(context.jobs), warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+    threads = min(context.jobs, 1 + len(data) // _ITEMS_A_THREAD)
+    with threadpool_limits(threads), warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
         model.fit(vectors, sample_weight=data.weights)
     return Clustering(model.labels_, details={"iterations": model.n_iter_, "seeding": seeding})

@@ -28,6 +28,8 @@ _TRAINING_CELLS = 64_000
 """A larger collection is sampled for training, which bounds the time and memory."""
 _ENOUGH = 2
 """Records for each dimension that an estimate of their covariance needs."""
+_WIDTH_A_THREAD = 128
+"""Batches are small whatever the input. More threads would mostly wait for each other, and for long on a busy CPU."""
 _BATCH, _PATIENCE, _HELD_OUT, _STEP = 128, 3, 0.1, 1024
 
 Batches: TypeAlias = Callable[[Tensor], tuple[Tensor, ...]]
@@ -131,6 +133,7 @@ def _train(network: Network, found: list[Record], epochs: int, device: torch.dev
 
 def fit(make: Callable[[list[Record]], Network], items: Items, options: NetworkOptions, context: Context) -> Trained:
     """Build a network for a sample of the distinct records, and train it on them."""
+    context = replace(context, jobs=min(context.jobs, math.ceil(options.width / _WIDTH_A_THREAD)))
     found = sorted(set(_pieces(items, options.sample)[2]))
     random.Random(context.seed).shuffle(found)
     found = found[: np.searchsorted(np.cumsum([len(record) for record in found]), _TRAINING_CELLS) + 1]

@@ -21,12 +21,6 @@ DECIMAL = re.compile(r"[-+]?[0-9]{0,15}\.[0-9]{1,20}")
 """A measurement. Whole numbers are as often codes, and are read as text."""
 
 
-def distinct(items: Items) -> Items:
-    """Return one of each distinct item, in an order set by content, so that training ignores the input's order."""
-    first = {content: position for position, content in enumerate(items.contents())}
-    return items.take([first[content] for content in sorted(first)])
-
-
 def _record(headers: Sequence[str], cells: Sequence[str]) -> Record:
     return tuple((header, tidy(cell)) for header, cell in zip(headers, cells, strict=True) if not is_blank(cell))
 
