@@ -87,3 +87,10 @@ def test_new_rows_with_a_source_and_another_id_column():
     flags = "--id key --source shop"
     rows = sh(f"dcli dedupe old.csv {flags} -o known.csv && dcli dedupe new.csv {flags} --known known.csv").rows
     assert [(row["key"], row["cluster"]) for row in rows] == list(zip("01230", "00122", strict=True))
+
+
+def test_a_new_file_is_one_more_source():
+    for name, rows in (("a", PEOPLE[:1]), ("b", PEOPLE[2:]), ("c", PEOPLE[1:2])):
+        write_csv(f"{name}.csv", ["name", "city"], rows)
+    last = sh("dcli dedupe a.csv b.csv -o known.csv && dcli dedupe c.csv --known known.csv").rows[-1]
+    assert (last["id"], last["source"], last["cluster"]) == ("c:0", "c", "0")

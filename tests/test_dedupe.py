@@ -40,7 +40,7 @@ def test_every_row_and_cell_comes_back_with_a_cluster_and_a_score():
     assert [dict(list(row.items())[:-2]) for row in result.rows] == given_rows
     assert list(result.rows[0])[-2:] == ["cluster", "score"]
     assert all(0 <= float(row["score"]) <= 1 for row in result.rows)
-    assert "300 rows" in result.err
+    assert "rows: 300" in result.err
     assert sh("dcli eval out.csv --truth $EXAMPLES/customers-truth.csv --json").json["ari"] > 0.85
 
 
@@ -148,7 +148,7 @@ def test_case_18_memory_is_linear_and_progress_shows():
         script = f"import pty; pty.spawn('dcli dedupe rows.csv -o out.csv'.split()); {peak}"
         shown = sh(f'python -c "{script}"', TERM="xterm").text
         peaks.append(int(shown.split()[-1]))
-    assert "Comparing" in shown and "100,000 rows" in shown
+    assert "Comparing" in shown and "rows: 100,000" in shown
     assert peaks[1] < 4 * peaks[0]
 
 
@@ -229,6 +229,43 @@ def test_a_product_code_outweighs_shared_prose():
     rows = [[f"{make} flat panel television {a}-{b}X", prose] for make, a, b in codes]
     rows += [[f"{make.upper()} TV {a}{b}X black", "ships in two days"] for make, a, b in codes[:40]]
     assert clusters(rows) == [*range(90), *range(40)]
+
+
+def test_sizes_and_colours_of_one_product_stay_apart():
+    ranges = [("Levi's 501 Original Jeans", "59.99"), ("Nike Air Zoom Running Shoe", "99.99")]
+    rows = [
+        [f"{name} {colour} {size}", price]
+        for name, price in ranges
+        for colour in ("Black", "Navy", "Red")
+        for size in "SML"
+    ]
+    assert len(set(clusters(rows))) == len(rows)
+
+
+def test_when_a_row_was_made_and_how_a_phone_is_written_are_no_evidence():
+    rows = [
+        [name, f"(617) 555-{7919 * i % 10_000:04}", f"2024-03-{i + 1:02}"] for i, (name, *_) in enumerate(people(12))
+    ]
+    again = [[name, "+1 " + phone.replace("-", " "), "2025-01-31"] for name, phone, _ in rows[:3]]
+    assert clusters(rows + again, header=["name", "phone", "created_at"]) == [*range(12), 0, 1, 2]
+    assert len(set(clusters([[f"Unit {i}", "Harbour Lofts", "Leeds"] for i in range(1, 30)]))) == 29
+
+
+def test_relatives_stay_apart_and_a_move_does_not():
+    header, (home, away) = ["name", "phone", "born", "street", "city", "zip"], people(2, seed=1)
+    born = [f"{1950 + i}-0{i % 9 + 1}-{10 + i % 17}" for i in range(40)]
+    rows = [
+        [name, str(7919 * (i + 999) ** 2), born[i], road, city, city[::-1]]
+        for i, (name, city, road) in enumerate(people(40))
+    ]
+    rows += [["Ann Okafor", "", "1961-04-02", *home], ["Ben Okafor", "", "1988-11-23", *home]]
+    assert clusters([*rows, [*rows[0][:3], *away]], header=header) == [*range(42), 0]
+
+
+def test_columns_that_files_name_differently_are_pointed_out():
+    write_csv("a.csv", ["name", "town", "street"], people(3))
+    write_csv("b.csv", ["who", "city", "street"], people(3))
+    assert "only one source fills each of: name, town, who, city" in sh("dcli dedupe a.csv b.csv").err
 
 
 def test_several_files_link_by_column_name():

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 
@@ -37,9 +38,30 @@ class Result:
 
     def summary(self) -> str:
         sizes, scores = np.unique(self.assignments.clusters, return_counts=True)[1], self.assignments.scores
-        parts = [f"{len(self.rows):,} rows, {len(sizes):,} entities, {len(self.rows) - len(sizes):,} duplicates"]
+        parts = [
+            f"rows: {len(self.rows):,}",
+            f"entities: {len(sizes):,}",
+            f"duplicates: {len(self.rows) - len(sizes):,}",
+        ]
         if scores is not None and (doubtful := int((scores < DOUBTFUL).sum())):
-            parts.append(f"{doubtful:,} rows score below {DOUBTFUL}")
+            parts.append(f"scores below {DOUBTFUL}: {doubtful:,}")
         if clean := self.assignments.details.get("clean_sources"):
-            parts.append(f"{clean} of {len(set(self.rows.sources or ()))} sources taken to have no duplicates inside")
-        return "; ".join(parts)
+            parts.append(f"sources with no duplicates inside: {clean} of {len(set(self.rows.sources or ()))}")
+        return "; ".join(parts) + self._unaligned()
+
+    def _unaligned(self) -> str:
+        """Point out columns that one source alone fills, if several sources have such."""
+        sources = self.rows.sources
+        if sources is None or type(self.rows) is not Rows:
+            return ""
+        owners = {}
+        for name, cells in self.rows.fields.items():
+            filling = compress(sources, cells)
+            if (first := next(filling, None)) is not None and all(source == first for source in filling):
+                owners[name] = first
+        if len(set(owners.values())) < 2:
+            return ""
+        return (
+            f"\nonly one source fills each of: {', '.join(owners)}"
+            "\nhint: to align columns that are named differently, run `dcli stack INPUT... | dcli dedupe --source source`"
+        )

@@ -15,9 +15,10 @@ AGREED, OPPOSED, EXTRA, FLAGS = range(4)
 """A field's evidence: information that both rows hold, that each holds differently, and that one alone holds."""
 SCALE = 64
 """Evidence is stored in bytes, at this many steps to the information that singles out one row."""
-UNEQUAL, NUMBERS_DIFFER, CLASH, NEAR_CODE, SAME_CODE = 1, 2, 4, 8, 16
+UNEQUAL, NUMBERS_DIFFER, CLASH, SWAP, NEAR_CODE, SAME_CODE = 1, 2, 4, 8, 16, 32
 """Flags. A clash is a text that differs just in a number or code, as two products of one range do.
 
+A swap is a longer text in which one well-known word stands for another, such as a size or a colour.
 The last two mark a rare code within text that both rows hold: but for a suffix, or whole.
 """
 
@@ -36,7 +37,7 @@ _SLOT = np.dtype(
         ("numeral", "i4"),
     ]
 )
-_FOUND, _TOTAL, _CODES, _LOST_NUMERALS, _LOST_NUMERAL_WEIGHT = range(5)
+_FOUND, _TOTAL, _CODES, _LOST_NUMERALS, _LOST_NUMERAL_WEIGHT, _KEPT, _SWAPPED = range(7)
 _SAME_NUMERAL = 0.86
 """A numeral that is found less than this is another number. A typo in one earns just less."""
 
@@ -52,12 +53,8 @@ def _load(records: Records, row: int, slots: Array, held: Array) -> int:
             for at in range(value.first_word, value.first_word + min(value.words, room, len(slots) - size)):
                 slot, number = slots[size], records.value_words[at]
                 word = records.words[number]
-                slot.letters, slot.start, slot.length, slot.numeral = (
-                    word.letters,
-                    word.start,
-                    word.length,
-                    word.numeral,
-                )
+                slot.letters, slot.numeral = word.letters, word.numeral
+                slot.start, slot.length = word.start, word.length
                 slot.word, slot.field = number, field
                 held[number] += 1
                 size += 1
@@ -113,12 +110,17 @@ def _match_nearly(a: Record, b: Record, text: Array, masks: Array) -> None:
 
 
 @inner_kernel
-def _sum_fields(slots: Array, size: int, held: Array, sums: Array) -> None:
+def _sum_fields(slots: Array, size: int, held: Array, known: float, sums: Array) -> None:
+    """Add up a row's words by field. A word with at most ``known`` information is too common to be a typo."""
     for i in range(size):
         slot = slots[i]
         weight = slot.weight / held[slot.word]  # A word that a row repeats counts once.
         sums[slot.field, _FOUND] += weight * slot.found
         sums[slot.field, _TOTAL] += weight
+        if slot.found > 0.5:
+            sums[slot.field, _KEPT] += 1
+        elif slot.weight > 0.1:
+            sums[slot.field, _SWAPPED] += 1 if slot.weight <= known else _MOST_WORDS
         if slot.numeral:
             if slot.found < _SAME_NUMERAL:
                 sums[slot.field, _LOST_NUMERALS] += 1
@@ -139,6 +141,12 @@ def _whole_likeness(records: Records, a: Record, b: Record, wordy: bool, masks: 
         rarity = -np.log(2 * gap) / np.log(records.total + UNSEEN_ROWS)
         likeness = max(likeness, min(0.99, rarity / max(a.information, b.information, 0.1)))
     return likeness
+
+
+@inner_kernel
+def _swapped(sums: Array, side: int, field: int) -> bool:
+    lost = sums[side, field, _SWAPPED]
+    return bool(0 < lost <= 2 and sums[side, field, _KEPT] > 2 * lost)
 
 
 @inner_kernel
@@ -163,8 +171,11 @@ def _weigh(records: Records, left: int, right: int, sums: Array, masks: Array, o
                 rest_b = share_b + sums[1, field, _LOST_NUMERAL_WEIGHT] / total_b
                 if records.wordy[field] and min(rest_a, rest_b) > 0.7:
                     flags |= CLASH
+            elif records.wordy[field] and _swapped(sums, 0, field) and _swapped(sums, 1, field):
+                flags |= SWAP
             share_a, share_b = max(share_a, whole), max(share_b, whole)
         if records.wordy[field] and (sums[0, field, _CODES] or sums[1, field, _CODES]) and not flags & CLASH:
+            flags &= ~SWAP
             flags |= SAME_CODE if max(sums[0, field, _CODES], sums[1, field, _CODES]) > 0.92 else NEAR_CODE
         # The words of one value are far from independent, so its weight grows ever more slowly.
         weight_a, weight_b = total_a / (1 + total_a / 2.5), total_b / (1 + total_b / 2.5)
@@ -192,6 +203,7 @@ def _compare(
     out: Array,
 ) -> None:
     mine, theirs, size = slots[0], slots[1], 0
+    known = 1 - np.log(2.5) / np.log(records.total + UNSEEN_ROWS)  # In three rows or more.
     for pair in range(len(left)):
         if pair == 0 or left[pair] != left[pair - 1]:
             for i in range(size):
@@ -209,8 +221,8 @@ def _compare(
                         _match_nearly(a, b, records.text, masks)
                 elif at_most_bits(b.letters & ~a.letters, 2) and a.letters & b.letters:
                     _match_nearly(b, a, records.text, masks)
-        _sum_fields(mine, size, held[0], sums[0])
-        _sum_fields(theirs, other_size, held[1], sums[1])
+        _sum_fields(mine, size, held[0], known, sums[0])
+        _sum_fields(theirs, other_size, held[1], known, sums[1])
         _weigh(records, left[pair], right[pair], sums, masks, out[pair])
         for i in range(other_size):
             held[1, theirs[i].word] = 0
@@ -221,6 +233,6 @@ def compare(records: Records, left: Array, right: Array) -> Array:
     fields = records.cells.shape[1]
     out = np.empty((len(left), fields, 4), np.uint8)
     slots, loose = np.empty((2, _MOST_WORDS + fields), _SLOT), np.empty((2, _MOST_WORDS + fields + 1), np.int32)
-    held, sums = np.zeros((2, len(records.words)), np.uint8), np.zeros((2, fields, 5), np.float32)
+    held, sums = np.zeros((2, len(records.words)), np.uint8), np.zeros((2, fields, 7), np.float32)
     _compare(records, left, right, slots, held, loose, sums, np.zeros(256, np.uint64), out)
     return out

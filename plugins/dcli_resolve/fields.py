@@ -12,6 +12,7 @@ import numpy as np
 
 import dcli_values
 from dcli_graph.kernels import Array
+from dcli_resolve.roles import Bookkeeping, bookkeeping, phone_numbers
 from dcli_text.folding import fold
 
 _ASCII_FOLDS = bytes(code if code > 127 or code == 10 else ord(fold(chr(code)) or " ") for code in range(256))
@@ -26,8 +27,6 @@ _CODE = re.compile(
     re.IGNORECASE | re.VERBOSE,
 )
 """A code such as DVP-FX820/R, which people write with and without its marks."""
-_UUID = re.compile(r"[0-9a-f]{8}(?: ?[0-9a-f]{4}){3} ?[0-9a-f]{12}")
-_COUNTER = re.compile(r"(\D*)(\d{1,18})")
 
 
 @dataclass(frozen=True)
@@ -42,8 +41,7 @@ class Field:
     emails: bool
     exact: bool
     """Whether it holds dates or short whole numbers, which no other wording explains a difference in."""
-    row_key: bool
-    """Whether it only numbers its rows."""
+    bookkeeping: Bookkeeping
 
     def take(self, rows: Array) -> Field:
         return replace(self, codes=self.codes[rows])
@@ -57,7 +55,7 @@ def _folded(texts: list[str]) -> list[str]:
     if not lines.isascii() or "&" in lines or _MARK.search(lines):
         split = lines.split("\n")
         lines = "\n".join([s if s.isascii() and "&" not in s and not _MARK.search(s) else _fold_text(s) for s in split])
-    plain = b"\n" + lines.encode().translate(_ASCII_FOLDS) + b"\n"
+    plain = b"\n" + lines.encode().translate(_ASCII_FOLDS, b"'") + b"\n"
     while b"  " in plain:
         plain = plain.replace(b"  ", b" ")
     folded = _FILLER.sub("\n", plain.replace(b" \n", b"\n").replace(b"\n ", b"\n").decode())[1:-1].split("\n")
@@ -68,7 +66,8 @@ def _folded(texts: list[str]) -> list[str]:
 
 
 def _fold_text(text: str) -> str:
-    return fold(_CODE.sub(lambda code: code[0].replace("-", "").replace("/", ""), html.unescape(text)))
+    text = html.unescape(text).replace("'", "").replace("’", "")
+    return fold(_CODE.sub(lambda code: code[0].replace("-", "").replace("/", ""), text))
 
 
 def read_field(name: str, cells: list[str]) -> Field:
@@ -79,6 +78,8 @@ def read_field(name: str, cells: list[str]) -> Field:
     whole = "".join(distinct).encode(errors="replace")
     # Numbers and dates, however they are spelt, are well over a tenth digits.
     parsed = dcli_values.parse(distinct) if len(whole.translate(None, b"0123456789")) < 0.9 * len(whole) else None
+    if parsed and (b"+" in whole or b"(" in whole) and parsed.kind != "date" and (phones := phone_numbers(distinct)):
+        distinct, parsed = phones, None
     folded, numbers = _folded(parsed.texts if parsed else distinct), None
     if parsed and parsed.kind == "number":  # A number keeps its sign and point, and is one word.
         spelt = zip(folded, parsed.texts, parsed.values, strict=True)
@@ -94,22 +95,14 @@ def read_field(name: str, cells: list[str]) -> Field:
         numbers[0] = np.nan
     emails = 2 * whole.count(b"@") > len(distinct)
     exact = dates or (len(texts) < 30_000 and 2 * sum(len(t) < 5 and t.isdigit() for t in texts) >= len(texts))
-    return Field(name, texts, by_cell[numbered], numbers, emails, exact, _is_row_key(texts[1:], len(cells)))
-
-
-def _is_row_key(texts: list[str], rows: int) -> bool:
-    """Say whether a column only numbers its rows: no two agree, and it holds UUIDs or a running number."""
-    if len(texts) < rows or len(texts) < 2:
-        return False
-    if all(map(_UUID.fullmatch, texts)):
-        return True
-    if not all(map(_COUNTER.fullmatch, texts)):
-        return False
-    prefixes, numbers = zip(*(_COUNTER.findall(text)[0] for text in texts), strict=True)
-    return len(set(prefixes)) == 1 and max(map(int, numbers)) - min(map(int, numbers)) < 2 * len(texts) - 1
+    return Field(
+        name, texts, by_cell[numbered], numbers, emails, exact, bookkeeping(name, texts[1:], len(cells), dates)
+    )
 
 
 def telling(fields: list[Field]) -> list[Field]:
     """Return the fields that are evidence, in the order given."""
     filled = [field for field in fields if field.codes.any()]
-    return [field for field in filled if not field.row_key] or filled
+    plain = [field for field in filled if field.bookkeeping is Bookkeeping.NO]
+    identified = any(3 * field.codes.max() >= len(field.codes) for field in plain)
+    return (plain if identified else [field for field in filled if field.bookkeeping is not Bookkeeping.YES]) or filled

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from dcli_graph.kernels import Array, inner_kernel
-from dcli_resolve.compare import AGREED, CLASH, EXTRA, FLAGS, NEAR_CODE, NUMBERS_DIFFER, OPPOSED, SCALE, UNEQUAL
+from dcli_resolve.compare import AGREED, CLASH, EXTRA, FLAGS, NEAR_CODE, NUMBERS_DIFFER, OPPOSED, SCALE, SWAP, UNEQUAL
 
 # These are amounts of information, in units of what it takes to single out one row.
 _DOUBT = 0.2
@@ -37,6 +37,8 @@ def _field_terms(evidence: Array, pair: int, field: int, costs: Array) -> tuple[
     agreed *= share
     if evidence[pair, field, FLAGS] & CLASH:
         return agreed / 2, against + agreed / 2 + _CLASH + costs[CLASHING, field], at_odds
+    if evidence[pair, field, FLAGS] & SWAP:
+        return agreed / 2, against + agreed / 2 + _CLASH, at_odds
     return agreed + _CODE * (evidence[pair, field, FLAGS] // NEAR_CODE) / 2, against, at_odds
 
 

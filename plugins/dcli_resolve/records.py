@@ -19,6 +19,9 @@ _ROMAN = [
     ten + unit for ten in ("", "x", "xx") for unit in ("", "i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix")
 ]
 
+_LEGAL_FORMS = "inc incorporated corp corporation company co llc llp ltd limited plc gmbh sarl pty"
+"""These come and go in one firm's name, however rare they are in a small file."""
+
 # Information is minus the log of the share of rows that hold something, in units of what one row alone holds.
 VALUE = np.dtype(
     [("first_word", "i4"), ("words", "i4"), ("start", "i8"), ("length", "i4"), ("information", "f4"), ("rank", "f8")]
@@ -93,6 +96,7 @@ class Vocabulary:
     @classmethod
     def of(cls, census: Census, total: int) -> Vocabulary:
         information = np.log((total + UNSEEN_ROWS) / np.maximum(census.rows, 1)) / np.log(total + UNSEEN_ROWS)
+        information[np.isin(census.hashes, _hashes(_LEGAL_FORMS))] *= 0.1
         return cls(census.hashes, information.astype(np.float32), census.balance > 0)
 
     def unweighted(self) -> Vocabulary:
@@ -121,12 +125,8 @@ def _split(lines: Array, values: Array) -> tuple[Array, Array, Array]:
                 starts[count] = size
         elif code == 10:
             value = values[line]
-            value.first_word, value.words, value.start, value.length = (
-                first_word,
-                count - first_word,
-                start,
-                size - start,
-            )
+            value.first_word, value.words = first_word, count - first_word
+            value.start, value.length = start, size - start
             line, first_word, start = line + 1, count, size
     return starts[: count + 1], hashes[:count], text[:size]
 
@@ -158,6 +158,10 @@ def _hashed(lines: str, count: int) -> tuple[Array, Array, Array, Array]:
     return values, *_split(np.frombuffer(lines.encode("utf-32-le"), np.uint32), values)
 
 
+def _hashes(words: str) -> Array:
+    return _hashed(words + "\n", 1)[2]
+
+
 def lay_out(fields: Sequence[Values], total: int) -> tuple[Records, Census]:
     """Lay out at least one field, for some of ``total`` rows. The records are ready once they are `weighed`."""
     offsets = np.cumsum([0, *(len(field.texts) for field in fields)])
@@ -174,7 +178,7 @@ def lay_out(fields: Sequence[Values], total: int) -> tuple[Records, Census]:
         own = values[offsets[i] : offsets[i + 1]]
         own["information"], own["rank"] = field.information, field.rank
     census = Census(hashes, *_describe(cells, values, value_words, words, text))
-    words["numeral"][np.isin(hashes, _hashed(" ".join(_ROMAN) + "\n", 1)[2])] = 2
+    words["numeral"][np.isin(hashes, _hashes(" ".join(_ROMAN)))] = 2
     return Records(cells, values, value_words, words, text, np.array([not f.emails for f in fields]), total), census
 
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -16,15 +15,10 @@ from dcli_resolve.cut import first_cut, linking_cut
 from dcli_resolve.distinct import Distinct
 from dcli_resolve.model import Model, similarity
 from dcli_resolve.pairs import Pairs, rivals
-from dcli_text.folding import header_text
+from dcli_resolve.roles import is_place
 
 _NUMBER_COST = 1.5
 _VETO = 6.0
-_PLACE = re.compile(
-    r"\b(ad+res+e?|addr|street|house|city|town|suburb|county|state|province|country|post ?code|postal|zip|zipcode"
-    r"|stra(ss|ß)e|plz|ort|stadt|rue|ville|calle|ciudad|direcci[oó]n)\d*\b"
-)
-_NO_PLACE = re.compile(r"mail\b|\b(ip|web|birth)\b")
 
 
 @dataclass(frozen=True)
@@ -43,10 +37,9 @@ def _discounts(names: Sequence[str]) -> Array:
     """Count the columns of an address together as little more than one, if there is anything else to go by.
 
     Relatives share all of them, and a move changes all of them. The data cannot tell which of the two
-    it sees, so this alone goes by the headers.
+    it sees, so this goes by the headers.
     """
-    words = [header_text(name) for name in names]
-    places = np.array([bool(_PLACE.search(text)) and not _NO_PLACE.search(text) for text in words])
+    places = np.array([is_place(name) for name in names])
     discounts: Array = places * (not places.all()) * max(0, 1 - 1.3 / max(places.sum(), 1))
     return discounts
 

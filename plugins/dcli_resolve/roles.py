@@ -1,0 +1,61 @@
+"""Recognises the few kinds of column that rarity alone misjudges."""
+
+from __future__ import annotations
+
+import re
+from enum import Enum
+
+from dcli_text.folding import header_text
+
+_UUID = re.compile(r"[0-9a-f]{8}(?: ?[0-9a-f]{4}){3} ?[0-9a-f]{12}")
+_COUNTER = re.compile(r"(\D*)(\d{1,18})")
+_PHONE = re.compile(r"\+?[\d ]*(?:\(\d+\))?[\d .-]{6,}\d")
+_STAMP = re.compile(r"\b(creat|updat|modif|import|insert|regist|sign ?up|added|last |load|ingest|export)")
+_PLACE = re.compile(
+    r"\b(ad+res+e?|addr|street|house|city|town|suburb|county|state|province|country|post ?code|postal|zip|zipcode"
+    r"|stra(ss|ß)e|plz|ort|stadt|rue|ville|calle|ciudad|direcci[oó]n)\d*\b"
+)
+_NO_PLACE = re.compile(r"mail\b|\b(ip|web|birth)\b")
+
+
+class Bookkeeping(Enum):
+    """Whether a column is about its rows, rather than about the things that they describe."""
+
+    NO = 0
+    PERHAPS = 1
+    """``SO-1021`` or a time of day may be, but may also be all that tells flats or readings apart."""
+    YES = 2
+
+
+def bookkeeping(name: str, texts: list[str], rows: int, dates: bool) -> Bookkeeping:
+    """Judge a column by its distinct folded values: UUIDs, running numbers, and when a row was made."""
+    if dates:
+        if _STAMP.search(header_text(name)):
+            return Bookkeeping.YES
+        timed = len(texts) > 0.9 * rows and 2 * sum(len(text) > len("2000 01 01") for text in texts) > len(texts)
+        return Bookkeeping.PERHAPS if timed else Bookkeeping.NO
+    if len(texts) < max(rows, 2):
+        return Bookkeeping.NO
+    if all(map(_UUID.fullmatch, texts)):
+        return Bookkeeping.YES
+    if not all(map(_COUNTER.fullmatch, texts)):
+        return Bookkeeping.NO
+    prefixes, digits = zip(*(_COUNTER.findall(text)[0] for text in texts), strict=True)
+    span = max(map(int, digits)) - min(map(int, digits)) + 1
+    if len(set(prefixes)) > 1 or span > (10 * rows if rows > 10 else 2 * rows - 1):
+        return Bookkeeping.NO
+    return Bookkeeping.YES if span < 2 * rows and not prefixes[0] else Bookkeeping.PERHAPS
+
+
+def phone_numbers(cells: list[str]) -> list[str] | None:
+    """Return, if most cells are telephone numbers, each one's last nine digits: what no prefix or layout changes."""
+    phones = [_PHONE.fullmatch(cell.strip()) for cell in cells]
+    if 2 * sum(map(bool, phones)) <= len(cells):
+        return None
+    return [re.sub(r"\D", "", cell)[-9:] if phone else cell for cell, phone in zip(cells, phones, strict=True)]
+
+
+def is_place(name: str) -> bool:
+    """Say whether a header names part of a postal address."""
+    text = header_text(name)
+    return bool(_PLACE.search(text)) and not _NO_PLACE.search(text)
