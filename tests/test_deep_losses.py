@@ -11,8 +11,8 @@ from helpers import ROOT
 import dcli
 from dcli_deep import blocks
 from dcli_deep.autoencoder import Autoencoder, pretrain
+from dcli_deep.optimiser import Adam
 from dcli_deep.problem import Problem
-from dcli_deep.runtime import Adam
 from dcli_edesc.model import Subspaces, initial_bases
 from dcli_sdcn.model import Structural
 from dcli_shgp import propagation

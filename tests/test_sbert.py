@@ -14,11 +14,11 @@ from helpers import sh, write_csv
 
 import dcli
 from dcli.arrays import unit_length
+from dcli_models.hub import cache_folder
 from dcli_sbert import DEFAULT_MODEL, Sbert
 from dcli_sbert.files import locate
 from dcli_sbert.model import SentenceEncoder, load_encoder
 from dcli_sbert.prepared import cache_home
-from dcli_text.hub import cache_folder
 
 CPU = dcli.Context(device="cpu", jobs=2, quiet=True)
 TEXTS = ["Ann Lee, 12 High St", "Ann Lee, 21 High St", "x", "Ёлка 北京", "http://example.net/a.png", "word " * 900]

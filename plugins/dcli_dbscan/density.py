@@ -8,12 +8,10 @@ import numpy as np
 from scipy.sparse.csgraph import connected_components
 
 from dcli import Clustering, Context, Dataset, Floats
-from dcli_deep.neighbours import as_graph, nearest_by_distance
+from dcli_deep.neighbours import DENSITY_NEIGHBOURS, as_graph, nearest_by_distance
 
 if TYPE_CHECKING:
     from dcli_dbscan import Dbscan
-
-_NEIGHBOURS = 32
 
 
 def elbow(distances: Floats) -> float:
@@ -27,7 +25,7 @@ def elbow(distances: Floats) -> float:
 
 def fit(data: Dataset, context: Context, options: Dbscan) -> Clustering:
     rank = options.elbow or max(options.min_size, 2)
-    indices, distances = nearest_by_distance(data.vectors, max(_NEIGHBOURS, options.min_size, rank), context)
+    indices, distances = nearest_by_distance(data.vectors, max(DENSITY_NEIGHBOURS, options.min_size, rank), context)
     radius = options.radius or elbow(distances[:, min(rank - 2, distances.shape[1] - 1)])
     near = (distances <= radius) & (indices >= 0)
     core = data.weights + (near * data.weights[indices]).sum(axis=1) >= options.min_size

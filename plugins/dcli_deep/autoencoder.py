@@ -9,9 +9,9 @@ import torch
 from torch import Tensor, nn
 
 from dcli import Floats, Ints
+from dcli_deep.optimiser import Adam
 from dcli_deep.options import Pretraining, Shallow
 from dcli_deep.problem import Problem
-from dcli_deep.runtime import Adam
 
 RATE = 0.001
 _BATCH = 256

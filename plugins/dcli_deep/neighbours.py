@@ -9,6 +9,9 @@ from dcli import Context, Floats, Ints
 from dcli.arrays import unit_length
 from dcli_graph.neighbours import nearest
 
+DENSITY_NEIGHBOURS = 32
+"""The fewest neighbours that a density method sees of each item."""
+
 
 def as_graph(indices: Ints, values: Floats) -> csr_array:
     """Join each item to its listed neighbours, both ways. Values must be positive; an index of -1 is no neighbour."""

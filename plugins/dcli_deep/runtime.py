@@ -7,7 +7,7 @@ import os
 import platform
 import re
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
@@ -78,38 +78,3 @@ def _has_bfloat16() -> bool:
     import torch
 
     return torch.backends.mkldnn.is_available() and torch.cpu._is_avx512_bf16_supported()  # type: ignore[no-untyped-call]
-
-
-class Adam:
-    """Torch's fused Adam. Its own optimiser classes import the compiler, which takes longer than a small run."""
-
-    def __init__(self, parameters: Iterable[torch.Tensor], rate: float, decay: float = 0.0) -> None:
-        self.rate, self.decay = rate, decay
-        self.state = [(p, p.new_zeros(p.shape), p.new_zeros(p.shape), p.new_zeros(()).float()) for p in parameters]
-
-    def step(self) -> None:
-        """Apply the gradients, and clear them."""
-        import torch
-        from torch.optim.adam import adam
-
-        moved = [entry for entry in self.state if entry[0].grad is not None]
-        parameters, means, squares, steps = map(list, zip(*moved, strict=True))
-        with torch.no_grad():
-            adam(
-                parameters,
-                [parameter.grad for parameter in parameters],
-                means,
-                squares,
-                [],
-                steps,
-                fused=True,
-                amsgrad=False,
-                beta1=0.9,
-                beta2=0.999,
-                lr=self.rate,
-                weight_decay=self.decay,
-                eps=1e-8,
-                maximize=False,
-            )
-        for parameter in parameters:
-            parameter.grad = None

@@ -10,9 +10,9 @@ from torch import Tensor, nn
 from dcli import Floats, Ints
 from dcli_deep.autoencoder import RATE, Autoencoder, latents, pretrain
 from dcli_deep.blocks import blocks
+from dcli_deep.optimiser import Adam
 from dcli_deep.options import SelfTraining
 from dcli_deep.problem import Problem, keep_sources_apart
-from dcli_deep.runtime import Adam
 from dcli_deep.stopping import Outcome, train
 
 

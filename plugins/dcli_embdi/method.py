@@ -13,7 +13,7 @@ from dcli import Context, Floats, Ints, Items
 from dcli.arrays import unit_length
 from dcli_embdi import EmbDi
 from dcli_embdi.graph import Graph, build
-from dcli_text.hub import hushed
+from dcli_models.messages import hushed
 from dcli_text.records import Record, records
 
 _SAMPLE = 32

@@ -10,8 +10,10 @@ from pathlib import Path
 
 from dcli import Context, Floats, InputError
 from dcli_fasttext.words import WordMean, pieces
-from dcli_text import fold, hub
-from dcli_text.digest import digest
+from dcli_models import hub
+from dcli_models.digest import digest
+from dcli_models.messages import first_line, hushed
+from dcli_text import fold
 
 _FILES = ["*.bin", "*.bin.gz", "*.vec", "*.vec.gz"]
 _MAGIC = 793712314
@@ -59,7 +61,7 @@ def _check_vocabulary(path: Path) -> None:
 def load(name: str, context: Context) -> Pretrained:
     """Load a .bin, whose subwords cover unknown words, or a .vec, with which they are skipped."""
     path, mend = _locate(name, context)
-    with hub.hushed():
+    with hushed():
         from gensim.models import KeyedVectors
         from gensim.models.fasttext import load_facebook_vectors
 
@@ -69,7 +71,7 @@ def load(name: str, context: Context) -> Pretrained:
                 _check_vocabulary(path)
             table = load_facebook_vectors(str(path)) if binary else KeyedVectors.load_word2vec_format(str(path))
         except Exception as error:  # gensim meets a damaged file with anything from an assertion to MemoryError.
-            raise InputError(f"cannot read {name!r} as fastText vectors: {hub.first_line(error)}", hint=mend) from None
+            raise InputError(f"cannot read {name!r} as fastText vectors: {first_line(error)}", hint=mend) from None
 
     def vector(word: str) -> Floats | None:
         spelling = next((form for form in (word, word.lower(), fold(word)) if form in table.key_to_index), word)

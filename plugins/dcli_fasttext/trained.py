@@ -13,8 +13,8 @@ from gensim.models.callbacks import CallbackAny2Vec
 from dcli import Context, Floats, Items
 from dcli.arrays import unit_length
 from dcli_fasttext.words import WordMean, pieces
+from dcli_models.messages import hushed
 from dcli_text import texts, words
-from dcli_text.hub import hushed
 from dcli_text.whitening import Whitening
 
 _WORDS = 1_500_000

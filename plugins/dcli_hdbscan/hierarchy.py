@@ -10,19 +10,17 @@ from scipy.sparse.csgraph import connected_components
 from sklearn.cluster import HDBSCAN
 
 from dcli import Clustering, Context, Dataset
-from dcli_deep.neighbours import as_graph, nearest_by_distance
+from dcli_deep.neighbours import DENSITY_NEIGHBOURS, as_graph, nearest_by_distance
 
 if TYPE_CHECKING:
     from dcli_hdbscan import Hdbscan
-
-_NEIGHBOURS = 32
 
 
 def fit(data: Dataset, context: Context, options: Hdbscan) -> Clustering:
     samples = options.min_samples or options.min_size
     if len(data) < max(samples, options.min_size):
         return Clustering(np.arange(len(data)))
-    indices, distances = nearest_by_distance(data.vectors, max(_NEIGHBOURS, samples), context)
+    indices, distances = nearest_by_distance(data.vectors, max(DENSITY_NEIGHBOURS, samples), context)
     # Mutual reachability is worked out here, as scikit-learn counts a sparse row's neighbours without the item itself.
     cores = distances[:, samples - 2] if samples > 1 else np.zeros(len(data), np.float32)
     graph = as_graph(indices, np.maximum(distances, np.maximum(cores[:, None], cores[indices]))).astype(np.float64)

@@ -10,10 +10,10 @@ import numpy as np
 import torch
 
 from dcli import Context
+from dcli_models.messages import hushed
 from dcli_sbert.files import Model
 from dcli_sbert.runtime import NETWORK, TOKENIZER, OnnxRunner
 from dcli_sbert.stock import load_network
-from dcli_text.hub import hushed
 
 # Short and over-long, cased, accented and in several scripts: what a tokenizer or a trace could get wrong.
 _PROBES = [

@@ -8,7 +8,7 @@ from fnmatch import fnmatch
 from pathlib import Path
 
 from dcli import Context, InputError
-from dcli_text import hub
+from dcli_models import hub
 
 _SETTINGS = ["*.json", "*.txt", "*.model", "*.codes", "*.jinja"]
 _NEEDED = [*_SETTINGS, "*.safetensors"]

@@ -10,10 +10,10 @@ import numpy as np
 
 from dcli import Context, Floats
 from dcli_deep.runtime import on_cpu
+from dcli_models.digest import digest
 from dcli_sbert import DEFAULT_MODEL, Backend
 from dcli_sbert.files import locate
 from dcli_text import tidy
-from dcli_text.digest import digest
 
 MEMORY = 2**26
 """Bytes of vectors that are kept between calls, as headers and common values recur from chunk to chunk."""

@@ -8,9 +8,9 @@ from contextlib import suppress
 from pathlib import Path
 
 from dcli import Context
+from dcli_models.digest import digest
 from dcli_sbert.files import Model
 from dcli_sbert.runtime import NETWORK, OnnxRunner
-from dcli_text.digest import digest
 
 _FORMAT = 1
 _CHECKSUM = "checksum"

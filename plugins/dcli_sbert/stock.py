@@ -9,8 +9,8 @@ import torch
 
 from dcli import Context, Floats
 from dcli_deep.runtime import running
+from dcli_models.messages import first_line, hushed
 from dcli_sbert.files import Model
-from dcli_text.hub import first_line, hushed
 
 _STEP = 1024
 

@@ -12,7 +12,8 @@ from dcli import Column, Columns, Items, Rows, Tables
 from dcli_deep.graph import Relation
 from dcli_deep.neighbours import neighbour_graph
 from dcli_deep.problem import Problem
-from dcli_text import fold, header_text, is_blank, sample_values, words
+from dcli_text import fold, header_text, sample_values, words
+from dcli_values import is_blank
 
 _COMMON = 0.1  # A token in a larger share of the items says nothing about any.
 _VALUES = 32  # Taken from each column.

@@ -11,8 +11,8 @@ from torch.nn.functional import cross_entropy, linear
 
 from dcli import Clustering, Ints
 from dcli_deep.blocks import summed
+from dcli_deep.optimiser import Adam
 from dcli_deep.problem import Problem, keep_sources_apart
-from dcli_deep.runtime import Adam
 from dcli_deep.stopping import report, train
 from dcli_shgp.graph import Graph
 from dcli_shgp.network import AttHgnn

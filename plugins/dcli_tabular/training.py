@@ -17,7 +17,8 @@ from torch import Tensor
 
 from dcli import Context, Floats, Items
 from dcli.arrays import unit_length
-from dcli_deep.runtime import Adam, running
+from dcli_deep.optimiser import Adam
+from dcli_deep.runtime import running
 from dcli_tabular import NetworkOptions
 from dcli_text.records import Record, records
 from dcli_text.whitening import Whitening

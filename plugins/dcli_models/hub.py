@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
-import logging
 import re
 import sys
-import warnings
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from pathlib import Path
 
 from dcli import Context, InputError
+from dcli_models.messages import first_line, hushed
 
 
 def is_hub_name(name: str) -> bool:
@@ -33,23 +31,6 @@ def cached(repository: str) -> Path | None:
         if commit and (home / "snapshots" / commit).is_dir():
             return home / "snapshots" / commit
     return None
-
-
-@contextmanager
-def hushed() -> Iterator[None]:
-    """Keep the warnings and logs of libraries off stderr."""
-    level = logging.root.manager.disable
-    logging.disable(logging.CRITICAL)
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            yield
-    finally:
-        logging.disable(level)
-
-
-def first_line(error: BaseException) -> str:
-    """Return the start of a library's message, to quote in a line of ours."""
-    return (str(error).strip() or type(error).__name__).splitlines()[0][:200]
 
 
 def download(repository: str, wanted: list[str], context: Context, unwanted: list[str] | None = None) -> Path:

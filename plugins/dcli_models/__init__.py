@@ -1,0 +1,1 @@
+"""What plugins that load or train a library's model share: its files, their hash, and a quiet library."""
