@@ -44,10 +44,10 @@ def after_known(new: Rows, location: Input, reading: ReadOptions, context: Conte
     ids, taken = new.ids, set(old.ids)
     if old.sources and not new.sources and known.source_column not in new_table.columns:
         # The earlier rows came from several files, and this is one more.
-        sources, numbered = [new_table.name] * len(new), ids == list(map(str, range(len(new))))
+        file, numbered = [new_table.name] * len(new), ids == list(map(str, range(len(new))))
         ids = [f"{new_table.name}:{id_}" for id_ in ids] if numbered or not taken.isdisjoint(ids) else ids
-        ours = {str(known.source_column): sources} | ({"id": ids} if numbered else {})
-        new, new_table = replace(new, sources=sources), Table(new_table.name, new_table.columns | ours, new_table.typed)
+        ours = {str(known.source_column): file} | ({"id": ids} if numbered else {})
+        new, new_table = replace(new, sources=file), Table(new_table.name, new_table.columns | ours, new_table.typed)
     elif "id" in new_table.columns and ids == list(map(str, range(len(new)))) and not taken.isdisjoint(ids):
         # Rows that have no ids of their own are numbered on from the earlier ones.
         ids = list(islice((id_ for id_ in map(str, count(len(old))) if id_ not in taken), len(new)))

@@ -144,9 +144,13 @@ def _whole_likeness(records: Records, a: Record, b: Record, wordy: bool, masks: 
 
 
 @inner_kernel
-def _swapped(sums: Array, side: int, field: int) -> bool:
-    lost = sums[side, field, _SWAPPED]
-    return bool(0 < lost <= 2 and sums[side, field, _KEPT] > 2 * lost)
+def _swapped(sums: Array, field: int) -> bool:
+    lost = sums[0, field, _SWAPPED]
+    return bool(
+        0 < lost <= 2
+        and min(sums[0, field, _KEPT], sums[1, field, _KEPT]) > 2 * lost
+        and lost == sums[1, field, _SWAPPED]
+    )
 
 
 @inner_kernel
@@ -171,7 +175,7 @@ def _weigh(records: Records, left: int, right: int, sums: Array, masks: Array, o
                 rest_b = share_b + sums[1, field, _LOST_NUMERAL_WEIGHT] / total_b
                 if records.wordy[field] and min(rest_a, rest_b) > 0.7:
                     flags |= CLASH
-            elif records.wordy[field] and _swapped(sums, 0, field) and _swapped(sums, 1, field):
+            elif records.wordy[field] and _swapped(sums, field):
                 flags |= SWAP
             share_a, share_b = max(share_a, whole), max(share_b, whole)
         if records.wordy[field] and (sums[0, field, _CODES] or sums[1, field, _CODES]) and not flags & CLASH:
