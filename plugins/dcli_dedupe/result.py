@@ -50,7 +50,7 @@ class Result:
         return "; ".join(parts) + self._unaligned()
 
     def _unaligned(self) -> str:
-        """Point out columns that one source alone fills, if several sources have such."""
+        """Point out columns that one source alone fills, if they are many and several sources have some."""
         sources = self.rows.sources
         if sources is None or type(self.rows) is not Rows:
             return ""
@@ -59,7 +59,7 @@ class Result:
             filling = compress(sources, cells)
             if (first := next(filling, None)) is not None and all(source == first for source in filling):
                 owners[name] = first
-        if len(set(owners.values())) < 2:
+        if len(set(owners.values())) < 2 or 3 * len(owners) <= len(self.rows.fields):
             return ""
         return (
             f"\nonly one source fills each of: {', '.join(owners)}"
