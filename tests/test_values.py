@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from dcli_values import canonical, is_blank, kind, parse
+from dcli_values import canonical, is_blank, parse
 
 
 @pytest.mark.parametrize(
@@ -52,7 +52,8 @@ def test_codes_and_strays_keep_their_spelling():
     kept = ["01001", "+39011", "1e5", "n/a", "about 3"]
     parsed = parse([*kept, *(f"{number},0" for number in range(9))])
     assert parsed.texts == [*kept, *"012345678"] and parsed.values[:5] == [None] * 5
-    assert kind(["1.2.10", "1.3.11"]) == kind(["Unit 12", "Unit 21"]) == kind([]) == kind(["", "-"]) == "text"
+    for cells in (["1.2.10", "1.3.11"], ["Unit 12", "Unit 21"], [], ["", "-"]):
+        assert parse(cells).kind == "text"
 
 
 def test_whole_numbers_show_whether_a_point_groups_thousands():

@@ -12,7 +12,7 @@ from unicodedata import normalize
 
 from dcli_values import dates, numbers
 
-__all__ = ["FILLERS", "Kind", "Parsed", "canonical", "is_blank", "kind", "parse"]
+__all__ = ["FILLERS", "Kind", "Parsed", "canonical", "is_blank", "parse"]
 
 Kind = Literal["number", "date", "text"]
 
@@ -56,11 +56,6 @@ def _read(texts: Iterable[str]) -> tuple[Kind, dict[str, str]]:
     if 2 * len(found := dates.spellings(likely)) > filled:
         return "date", found
     return "text", {}
-
-
-def kind(cells: Iterable[str]) -> Kind:
-    """Say whether a column holds numbers, dates or text."""
-    return _read(_tidied(cells).values())[0]
 
 
 def canonical(cells: Sequence[str]) -> list[str]:
