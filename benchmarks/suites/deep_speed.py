@@ -26,7 +26,7 @@ def literal_seconds(algo, vectors, k, details):
 
     from dcli_deep.autoencoder import Autoencoder
     from dcli_deep.graph import Relation
-    from dcli_deep.neighbours import neighbour_graph
+    from dcli_graph.adjacency import neighbour_graph
 
     x = torch.as_tensor(vectors)
     rank = min(max(128 // k, 1), 4)

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.sparse.csgraph import connected_components
 
 from dcli import Clustering, Context, Dataset, Floats
-from dcli_deep.neighbours import DENSITY_NEIGHBOURS, as_graph, nearest_by_distance
+from dcli_graph.adjacency import DENSITY_NEIGHBOURS, as_graph, nearest_by_distance
 
 if TYPE_CHECKING:
     from dcli_dbscan import Dbscan

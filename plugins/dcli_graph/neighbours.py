@@ -12,11 +12,10 @@ from threadpoolctl import threadpool_limits
 
 from dcli import Context, Floats, Ints
 from dcli.arrays import unit_length
-from dcli_deep.runtime import choose_device, on_cpu
+from dcli_device import choose_device, on_cpu
 from dcli_graph.kernels import Array, in_chunks, inner_kernel
 
 EXACT_UP_TO = 20_000
-PROBES = 32
 _BLOCK = 2048
 
 
@@ -90,7 +89,8 @@ def _grouped(cells: Array, count: int) -> list[Ints]:
 
 def _approximate(vectors: Floats, k: int, context: Context) -> tuple[Array, Floats]:
     centres = _centres(vectors, int(2 * len(vectors) ** 0.5), context)
-    probed = _exact(vectors, centres, PROBES, context)[0]
+    probes = int(np.clip(10_000_000 // len(vectors), 48, 96))  # Fewer vectors can afford to look further.
+    probed = _exact(vectors, centres, probes, context)[0]
     members = _grouped(probed[:, 0], len(centres))
     found = _lists(len(vectors), k)
 
@@ -100,7 +100,7 @@ def _approximate(vectors: Floats, k: int, context: Context) -> tuple[Array, Floa
                 inside = cell[first : first + _BLOCK]
                 targets = vectors[inside].T
                 for at in range(0, len(visitors), _BLOCK):
-                    queries = start + visitors[at : at + _BLOCK] // PROBES
+                    queries = start + visitors[at : at + _BLOCK] // probes
                     _offer(vectors[queries] @ targets, queries, inside, True, *found)
 
     list(in_chunks(search, len(vectors), max(12_500, len(vectors) // 16 + 1), context, "Finding neighbours"))

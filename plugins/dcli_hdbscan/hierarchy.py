@@ -10,7 +10,7 @@ from scipy.sparse.csgraph import connected_components
 from sklearn.cluster import HDBSCAN
 
 from dcli import Clustering, Context, Dataset
-from dcli_deep.neighbours import DENSITY_NEIGHBOURS, as_graph, nearest_by_distance
+from dcli_graph.adjacency import DENSITY_NEIGHBOURS, as_graph, nearest_by_distance
 
 if TYPE_CHECKING:
     from dcli_hdbscan import Hdbscan

@@ -9,7 +9,7 @@ from typing import Protocol
 import numpy as np
 
 from dcli import Context, Floats
-from dcli_deep.runtime import on_cpu
+from dcli_device import on_cpu
 from dcli_models.digest import digest
 from dcli_sbert import DEFAULT_MODEL, Backend
 from dcli_sbert.files import locate

@@ -15,10 +15,10 @@ from dcli_deep.arrays import means
 from dcli_deep.autoencoder import Autoencoder, cluster_latents
 from dcli_deep.blocks import divergence, squared_distances, summed
 from dcli_deep.graph import Relation
-from dcli_deep.neighbours import neighbour_graph
 from dcli_deep.problem import Problem
 from dcli_deep.selftraining import Model, log_target, prepare, self_train
 from dcli_deep.stopping import report
+from dcli_graph.adjacency import neighbour_graph
 
 if TYPE_CHECKING:
     from dcli_sdcn import Sdcn

@@ -10,8 +10,8 @@ from torch import Tensor
 
 from dcli import Column, Columns, Items, Rows, Tables
 from dcli_deep.graph import Relation
-from dcli_deep.neighbours import neighbour_graph
 from dcli_deep.problem import Problem
+from dcli_graph.adjacency import neighbour_graph
 from dcli_text import fold, header_text, sample_values, words
 from dcli_values import is_blank
 
