@@ -48,9 +48,10 @@ class Command(click.Command):
             from dcli.context import Run
 
             groups.append(("run", "Running", Run))
+        kinds: dict[str, type[SettingFlag]] = {"jobs": _JobsFlag}
         omitted = () if isinstance(self.reads, bool) else self.reads
         return [
-            SettingFlag(setting, [setting.flag], f"{key}__{setting.name}", section, None)
+            kinds.get(setting.name, SettingFlag)(setting, [setting.flag], f"{key}__{setting.name}", section, None)
             for key, section, cls in groups
             for setting in settings(cls)
             if setting.name not in omitted
@@ -110,8 +111,7 @@ class Command(click.Command):
             ctx.params["plugins"] = plugins
         if self.reads:
             ctx.params["reading"]["loaders"] = [plugins.make(*key) for key in plugins.options if key[0] == "loader"]
-        if self.runs:
-            _limit_threads(ctx.params["run"]["jobs"])
+            ctx.params["reading"]["notes"] = not (self.runs and ctx.params["run"]["quiet"])
         if ctx.params.get("inputs") == ():
             ctx.params["inputs"] = ("-",)
         if output := ctx.params.get("output"):
@@ -138,6 +138,18 @@ class Command(click.Command):
     def format_epilog(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         with formatter.section("Example"):
             formatter.write("".join(f"  {line}\n" for line in self.example.splitlines()))
+
+
+class _JobsFlag(SettingFlag):
+    """Takes effect before the other flags are read, since reading ``--links`` loads NumPy."""
+
+    def __init__(self, *args: Any) -> None:
+        super().__init__(*args)
+        self.is_eager = True
+
+    def _checked(self, context: click.Context, parameter: click.Parameter, value: Any) -> Any:
+        _limit_threads(super()._checked(context, parameter, value))
+        return value
 
 
 def _limit_threads(jobs: int) -> None:
