@@ -27,6 +27,7 @@ class LocalCluster:
         from distributed import Client
 
         note = self.folder.absolute() / "scheduler.json"
+        note.unlink(missing_ok=True)
         self.scheduler = self._start("scheduler", "--port", "0", "--scheduler-file", note)
         while not (note.exists() and note.read_text().endswith("}")):
             if self.scheduler.poll() is not None:

@@ -7,7 +7,6 @@ from contextlib import contextmanager
 from importlib.metadata import entry_points
 from typing import Unpack
 
-from dcli.context import Context
 from dcli.items import Items
 from dcli.loading import load
 from dcli.reading import ReadOptions
@@ -15,13 +14,11 @@ from dcli.sources import Inputs
 
 
 @contextmanager
-def loaded(
-    inputs: Inputs | Items, scheduler: str | None = None, *, quiet: bool = False, **reading: Unpack[ReadOptions]
-) -> Iterator[Items]:
+def loaded(inputs: Inputs | Items, scheduler: str | None = None, **reading: Unpack[ReadOptions]) -> Iterator[Items]:
     """Like `dcli.load`. Given a Dask scheduler's address, the rows stay on its workers until the block ends."""
     if scheduler is None:
         yield load(inputs, **reading)
     else:
         on_cluster = entry_points(group="dcli.schedulers")["dask"].load()
-        with on_cluster(inputs, scheduler, reading, Context(quiet=quiet)) as rows:
+        with on_cluster(inputs, scheduler, reading) as rows:
             yield rows

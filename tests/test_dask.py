@@ -6,6 +6,7 @@ import pickle
 import runpy
 import shlex
 import socket
+import subprocess
 import time
 from pathlib import Path
 
@@ -13,7 +14,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-from helpers import ROOT, sh, write_csv
+from helpers import BIN, ROOT, sh, write_csv
 
 import dcli
 from dcli_dask.cluster import Cluster
@@ -80,7 +81,7 @@ def test_dedupe_of_parquet_parts_writes_the_local_table(cluster):
     people(900, suffix="parquet")
     local = sh("dcli dedupe parts -o local.parquet")
     spread = sh(f"dcli dedupe parts --scheduler {cluster.address} -o spread.parquet")
-    assert spread.err == local.err and "900 rows" in local.err
+    assert spread.err == local.err and "900" in local.err
     assert pq.read_table("spread.parquet") == pq.read_table("local.parquet")
 
 
@@ -166,9 +167,12 @@ def test_bad_input_on_a_worker_is_the_local_error(cluster, capsys):
     with pytest.raises(dcli.InputError) as spread, dcli.loaded("parts", cluster.address):
         pass
     assert (str(spread.value), spread.value.hint) == (str(local.value), local.value.hint)
+    Path("parts/p2.csv").write_text("Monthly export,,\n,,\nid,surname,city\n1,ann,york\n2,bob,hull\nTotal,,\n")
     with dcli.loaded("parts", cluster.address, skip_unreadable=True) as remote:
-        assert "skipped: parts/p1.csv" in capsys.readouterr().err
+        said = capsys.readouterr().err
+        assert "skipped: parts/p1.csv" in said and len(said.splitlines()) == 3
         assert remote.ids == dcli.load("parts", skip_unreadable=True).ids
+        assert sorted(said.splitlines()) == sorted(capsys.readouterr().err.splitlines())
         with pytest.raises(dcli.UsageError, match="in one process"):
             sorted(remote.fields["surname"])
         with pytest.raises(dcli.UsageError, match="--known"):
@@ -192,9 +196,24 @@ def test_what_workers_spill_is_gone_afterwards_and_a_lost_scheduler_is_a_clear_e
             time.sleep(0.05)
         assert not spilled()
 
-        with pytest.raises(dcli.DcliError, match="lost the scheduler"), dcli.loaded("parts", own.address) as remote:
+        own.workers[0].kill()
+        while own.client.nthreads():
+            time.sleep(0.05)
+        own.client.close()
+        command = [BIN / "dcli", "dedupe", "parts", "--scheduler", own.address]
+        with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as run:
+            assert "waiting for a worker" in run.stderr.readline()
             own.scheduler.kill()
-            dcli.embed(remote, "ngram")
+            said = run.stderr.read().splitlines()
+        assert (run.returncode, said[0], len(said)) == (1, f"dcli dedupe: lost the scheduler at {own.address}", 2)
+
+
+def test_another_version_on_the_cluster_is_refused(cluster, monkeypatch):
+    people(5)
+    here = os.getpid()
+    monkeypatch.setattr("dcli_dask.cluster.version", lambda _: "1" if os.getpid() == here else "2")
+    with pytest.raises(dcli.DcliError, match="does not have dcli-toolkit 1"), dcli.loaded("parts", cluster.address):
+        pass
 
 
 def closed_address():
@@ -207,6 +226,15 @@ def test_an_unreachable_scheduler_is_a_clear_error():
     result = sh(f"dcli dedupe $EXAMPLES/customers.csv --scheduler {address} -o out.csv", code=1)
     assert result.err.splitlines()[0] == f"dcli dedupe: cannot reach a Dask scheduler at {address}: Connection refused"
     assert len(result.err.splitlines()) == 2 and not os.listdir()
+
+
+def test_a_port_that_never_answers_is_no_scheduler(monkeypatch):
+    people(5)
+    monkeypatch.setattr("dcli_dask.cluster._CONNECT_SECONDS", 0.2)
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        address = f"127.0.0.1:{silent.getsockname()[1]}"
+        with pytest.raises(dcli.DcliError, match="no answer"), dcli.loaded("parts", address):
+            pass
 
 
 def test_wrong_usage_is_refused_before_connecting():
@@ -222,4 +250,4 @@ def test_wrong_usage_is_refused_before_connecting():
 def test_a_missing_extra_names_its_install_command():
     hidden = shlex.quote("import sys; sys.modules['distributed'] = None; from dcli.cli import main; main()")
     result = sh(f"python -c {hidden} embed $EXAMPLES/customers.csv --scheduler {closed_address()}", code=2)
-    assert "pip install 'dcli-toolkit[dask]'" in result.err
+    assert "pip install '.[dask]'" in result.err

@@ -69,7 +69,7 @@ def embed(
     plugins: Plugins,
 ) -> None:
     """Turn rows, columns or tables into vectors."""
-    with dcli.loaded(inputs, scheduler, quiet=run["quiet"], **reading) as items:
+    with dcli.loaded(inputs, scheduler, **reading) as items:
         chosen = plugins.embedder(embedder or defaults.EMBEDDERS[items.unit])
         dcli.embed_to(output, items, chosen, format, cache=cache, **run)
 

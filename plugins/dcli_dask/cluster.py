@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import logging
+import math
 import socket
+import time
 import warnings
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
@@ -18,14 +20,15 @@ from uuid import uuid4
 
 from dask.sizeof import sizeof
 from distributed import Client, KilledWorker
-from distributed.comm.addressing import get_address_host_port
+from distributed.comm import CommClosedError
+from distributed.comm.addressing import get_address_host_port, parse_address
 
 from dcli import Context, DcliError, UsageError
 
 Future: TypeAlias = Any
 
-_CONNECT_SECONDS, _WORKER_SECONDS = 5, 60
-_SAME_INSTALL = "install the same dcli-toolkit[dask] on the scheduler and on every worker"
+_CONNECT_SECONDS, _WORKER_SECONDS, _RECOUNT_SECONDS = 5, 60, 5
+_SAME_INSTALL = "run pip install '.[dask]' in the same checkout of dcli on every machine"
 
 
 class _Parcel:
@@ -35,7 +38,11 @@ class _Parcel:
         self.value = value
 
     def __sizeof__(self) -> int:
-        return int(sizeof(vars(self.value) if is_dataclass(self.value) else self.value))
+        return _size(self.value)
+
+
+def _size(value: Any) -> int:
+    return sum(map(_size, vars(value).values())) if is_dataclass(value) else int(sizeof(value))
 
 
 def _run(work: _Parcel, *inputs: _Parcel) -> _Parcel:
@@ -51,9 +58,16 @@ class Cluster:
 
     def __init__(self, client: Client, context: Context) -> None:
         self.client, self.context, self._turns = client, context, count()
-        seats = sorted((seat, worker) for worker, threads in client.nthreads().items() for seat in range(threads))
-        self.seats = [worker for _, worker in seats]
-        """A worker's address for each of its threads."""
+        self._seats, self._counted = [""], -math.inf
+
+    @property
+    def seats(self) -> list[str]:
+        """A worker's address for each of its threads. Workers come and go, so they are counted now and then."""
+        if time.monotonic() > self._counted + _RECOUNT_SECONDS:
+            threads = self.client.nthreads()
+            seats = sorted((seat, worker) for worker in threads for seat in range(threads[worker]))
+            self._seats, self._counted = [worker for _, worker in seats] or self._seats, time.monotonic()
+        return self._seats
 
     def submit(self, function: Callable[..., Any], /, *inputs: Future, **constants: Any) -> Future:
         """Start ``function(*inputs, **constants)`` where its inputs are."""
@@ -61,7 +75,8 @@ class Cluster:
 
     def deal(self, function: Callable[..., Any], /, *inputs: Future, **constants: Any) -> Future:
         """Like `submit`, for work that is worth moving its inputs for. The workers are offered it in turn."""
-        seat = self.seats[next(self._turns) % len(self.seats)]
+        seats = self.seats
+        seat = seats[next(self._turns) % len(seats)]
         return self._submit(function, inputs, constants, workers=[seat], allow_other_workers=True)
 
     def _submit(self, function: Callable[..., Any], inputs: Any, constants: dict[str, Any], **placing: Any) -> Future:
@@ -90,14 +105,18 @@ class Cluster:
 
 
 def _knock(address: str) -> None:
-    """Refuse at once an address where nothing listens, which Dask would keep trying."""
+    """Refuse an address where nothing listens or nothing answers, which Dask would keep trying."""
     try:
         host, port = get_address_host_port(address)
         if not host or not 0 < port < 2**16:
             raise ValueError(address)
     except (ValueError, NotImplementedError):
         raise UsageError(f"{address!r} is no scheduler address", hint="write tcp://HOST:PORT") from None
-    socket.create_connection((host, port), _CONNECT_SECONDS).close()
+    with socket.create_connection((host, port), _CONNECT_SECONDS) as connection:
+        if parse_address(address)[0] == "tcp":  # A scheduler speaks first, and Dask would wait for that for ever.
+            connection.settimeout(2 * _CONNECT_SECONDS)
+            if not connection.recv(1):
+                raise ConnectionError
 
 
 def _connect(address: str) -> Client:
@@ -118,10 +137,15 @@ def _check_workers(client: Client, address: str, context: Context) -> None:
             client.wait_for_workers(1, _WORKER_SECONDS)
         except TimeoutError:
             raise DcliError(f"the scheduler at {address} has no workers", hint=f"run `dask worker {address}`") from None
-    ours = version("dcli-toolkit")
-    for worker, theirs in client.run(partial(version, "dcli-toolkit"), on_error="return").items():
-        if isinstance(theirs, str | ImportError) and theirs != ours:
-            raise DcliError(f"the worker {worker} does not have dcli-toolkit {ours}", hint=_SAME_INSTALL)
+    ours, ask = version("dcli-toolkit"), partial(version, "dcli-toolkit")
+    found = client.run(ask, on_error="return")
+    try:
+        found[address] = client.run_on_scheduler(ask)
+    except ImportError as error:
+        found[address] = error
+    for process, theirs in found.items():
+        if isinstance(theirs, str | ImportError) and theirs != ours:  # Any other answer is from a worker that died.
+            raise DcliError(f"{process} does not have dcli-toolkit {ours}", hint=_SAME_INSTALL)
     if True in client.run(_spills, on_error="ignore").values():
         context.note("workers may write rows to disk when short of memory, unless started with --memory-limit 0")
 
@@ -132,15 +156,16 @@ def _spills(dask_worker: Any) -> bool:
 
 @contextmanager
 def _hushed() -> Iterator[None]:
-    logger = logging.getLogger("distributed")
-    level = logger.level
-    logger.setLevel(logging.CRITICAL + 1)
+    levels = {logger: logger.level for logger in map(logging.getLogger, ("distributed", "distributed.client"))}
+    for logger in levels:
+        logger.setLevel(logging.CRITICAL + 1)
     try:
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", module="distributed")
             yield
     finally:
-        logger.setLevel(level)
+        for logger, level in levels.items():
+            logger.setLevel(level)
 
 
 @contextmanager
@@ -152,7 +177,7 @@ def connected(address: str, context: Context) -> Iterator[Cluster]:
             _check_workers(client, address, context)
             yield Cluster(client, context)
         except Exception as error:
-            if isinstance(error, CancelledError) or client.status != "running":
+            if isinstance(error, CancelledError | CommClosedError) or client.status != "running":
                 raise DcliError(f"lost the scheduler at {address}", hint="see its log, and run again") from None
             raise
         finally:

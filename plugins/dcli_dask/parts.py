@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from dcli import InputError, Inputs, Ints, Items, Reading, ReadOptions, Rows, Source, Table, UsageError, cache
@@ -30,40 +30,58 @@ def size(source: Source) -> int | None:
     return source.path.stat().st_size if source.path and source.path.is_file() else None
 
 
-def read(source: Source, reading: Reading, expected: int) -> Table:
+@dataclass(frozen=True)
+class _Noting(Reading):
+    """Keeps a loader's notes for the client to show."""
+
+    said: list[str] = field(default_factory=list)
+
+    def note(self, message: str) -> None:
+        self.said.append(message)
+
+
+@dataclass(frozen=True)
+class Part:
+    table: Table
+    notes: list[str]
+
+
+def read(source: Source, reading: Reading, expected: int) -> Part:
     """Read a file of ``expected`` bytes."""
     if size(source) != expected:
         raise InputError(
             f"a worker finds no {source.path}, or another file there",
             hint="every machine must see the input at the same path, unchanged during the run",
         )
-    tables = list(read_tables([source], replace(reading, skip_unreadable=False)))
+    noting = replace(_Noting(**vars(reading)), skip_unreadable=False)
+    tables = list(read_tables([source], noting))
     if len(tables) != 1:
         raise InputError(f"{source.label} holds {len(tables)} tables", hint="a cluster reads one table a file")
-    return tables[0]
+    return Part(tables[0], noting.said)
 
 
 @dataclass(frozen=True)
-class Outline:
+class Outline(Part):
     """A table with only the cells that ids and sources are made of, and the types of its columns."""
 
-    table: Table
     types: dict[str, Any]
 
 
-def outline(table: Table, reading: Reading) -> Outline:
+def outline(part: Part, reading: Reading) -> Outline:
+    table = part.table
     kept = {header_key(name) for name in (*_NAMING, reading.id, reading.source) if name}
     columns = {h: cells if header_key(h) in kept else [""] * len(cells) for h, cells in table.columns.items()}
     for header in list(columns)[:1]:  # It shows a row of totals.
         columns[header] = columns[header][:-1] + table.columns[header][-1:]
-    return Outline(Table(table.name, columns), {h: getattr(typed, "type", None) for h, typed in table.typed.items()})
+    types = {header: getattr(typed, "type", None) for header, typed in table.typed.items()}
+    return Outline(Table(table.name, columns), part.notes, types)
 
 
-def aligned(table: Table, headers: list[str]) -> Table:
+def aligned(part: Part, headers: list[str]) -> Table:
     """Give a table the columns of the whole input."""
-    if list(table.columns) == headers:
-        return table
-    return concatenate(table.name, [Table("", {header: [] for header in headers}), table])
+    if list(part.table.columns) == headers:
+        return part.table
+    return concatenate(part.table.name, [Table("", {header: [] for header in headers}), part.table])
 
 
 def digests(table: Table, fields: list[str]) -> bytes:

@@ -146,6 +146,8 @@ def read_rows(cluster: Cluster, sources: list[Source], options: ReadOptions) -> 
         with skipping(reading):
             outlines.append(cluster.result(outline))
             tables.append(table)
+    for note in (note for outline in outlines for note in outline.notes):
+        reading.note(note)
     if not tables:
         raise dcli.InputError("the input holds no table that can be read")
     rows = dcli.load([outline.table for outline in outlines], **options)

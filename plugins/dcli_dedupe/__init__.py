@@ -70,7 +70,7 @@ def dedupe_command(
     if not assignments:
         writer_for(output)  # Refuse a format that cannot be written before the work, not after.
     with_, clusterer = embedder and plugins.embedder(embedder), plugins.make("clusterer", algo)
-    with dcli.loaded(inputs, scheduler, quiet=run["quiet"], **reading) as rows:
+    with dcli.loaded(inputs, scheduler, **reading) as rows:
         result = deduplicate(rows, with_ or None, clusterer, k, links, known, reading, run)
         if assignments:
             dcli.write_assignments(result.assignments, output)
