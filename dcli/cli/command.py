@@ -159,7 +159,7 @@ def _limit_threads(jobs: int) -> None:
     for variable in _POOLS:
         if jobs or variable not in os.environ:
             os.environ[variable] = str(jobs or available_cpus())
-    os.environ.setdefault("GOMP_SPINCOUNT", "10000")
+    os.environ.setdefault("GOMP_SPINCOUNT", "300")
     os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "16")
 
 
