@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import mmap
 from collections.abc import Hashable, Iterable, Sequence
 from hashlib import blake2b
 
@@ -49,6 +50,15 @@ def first_not_finite(vectors: Floats) -> int | None:
     """Return the position of the first vector that holds NaN or infinity."""
     bad = np.flatnonzero(~np.isfinite(vectors.sum(axis=1, dtype=np.float64)))
     return int(bad[0]) if len(bad) else None
+
+
+def release(array: Floats) -> None:
+    """Give back the memory that reading a file mapped read-only took. The array stays valid."""
+    owner: object = array
+    while isinstance(owner, np.ndarray):
+        owner = owner.base
+    if isinstance(owner, mmap.mmap) and memoryview(owner).readonly and hasattr(mmap, "MADV_DONTNEED"):
+        owner.madvise(mmap.MADV_DONTNEED)
 
 
 def positions(wanted: Sequence[Hashable], ids: Sequence[Hashable], what: str) -> list[int]:

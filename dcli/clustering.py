@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Unpack, cast
 import numpy as np
 
 from dcli import defaults, registry
-from dcli.arrays import codes, encoded, first_not_finite, fold, positions, renumber
+from dcli.arrays import codes, encoded, first_not_finite, fold, positions, release, renumber
 from dcli.context import Context, RunOptions
 from dcli.data import Assignments, Clustering, Dataset, Floats, Ints, Vectors
 from dcli.errors import InputError, PluginError, UsageError
@@ -75,6 +75,8 @@ def cluster(
     earlier = np.array([known.get(id_, -1) for id_ in ids], np.int64) if known else None
     dataset, first, kinds, distinct = _fold(ids, vectors, items, facts, read, located, earlier)
     dataset = replace(dataset, unit=unit, embedder=None if vectors is None else vectors.embedder)
+    if vectors is not None:
+        release(vectors.array)
     if k is not None and k < 1:
         raise UsageError(f"-k must be at least 1, not {k}", hint="leave it out to have it estimated")
     if k is not None and k > distinct:
@@ -86,7 +88,7 @@ def cluster(
     if result.apart is not None:
         clusters[np.asarray(result.apart, bool)[kinds]] = -1
     if vectors is not None and vectors.embedder and "vectors" in needs(clusterer) and k is None:
-        clusters[~vectors.array.any(axis=1)] = -1  # An embedder gives blank items zeros, and blanks are no evidence.
+        clusters[~dataset.vectors.any(axis=1)[kinds]] = -1  # An embedder gives blank items zeros, and blanks are no evidence.
     if located:
         clusters = enforce(renumber(clusters), located)
     clusters = renumber(clusters)

@@ -1,8 +1,7 @@
 """Nearest neighbours by dot product: exact for small inputs, and through an inverted file for large ones.
 
-Both are blocks of matrix products. That is several times faster than an index that is searched a
-query at a time, and gives the same result whatever the number of threads. A GPU, if there is
-one, takes large inputs and searches them exactly.
+Both are blocks of matrix products. These suit a search for all vectors at once, and give the same
+result whatever the number of threads. A GPU, if there is one, takes large inputs and searches them exactly.
 """
 
 from __future__ import annotations
