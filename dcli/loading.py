@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import sys
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
@@ -106,7 +105,7 @@ def _alike(source: Source | Table, reading: Reading) -> list[Table]:
         )
     for table in filter(len, tables):
         if next(iter(table.columns.values()))[-1].strip(" :").lower() in ("total", "totals", "grand total", "sum"):
-            print(f"{table.name} ends in a row of totals, which is kept as a row like any other", file=sys.stderr)
+            reading.note(f"{table.name} ends in a row of totals, which is kept as a row like any other")
     return tables
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Annotated, Any, TypedDict
@@ -28,6 +29,7 @@ class ReadOptions(TypedDict, total=False):
     header_row: int | None
     skip_unreadable: bool
     loaders: Sequence[Any]
+    notes: bool
 
 
 @dataclass(frozen=True)
@@ -55,9 +57,15 @@ class Reading:
     skip_unreadable: Annotated[bool, Option("Name and skip tables that cannot be read.")] = False
     loaders: Sequence[Any] = ()
     """Configured loaders, which stand in for the plain ones of their class."""
+    notes: bool = True
+    """Whether to say what was assumed about a file."""
 
     def __post_init__(self) -> None:
         validate(self)
+
+    def note(self, message: str) -> None:
+        if self.notes:
+            print(message, file=sys.stderr)
 
     @property
     def limit(self) -> int | None:

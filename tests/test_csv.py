@@ -203,3 +203,18 @@ def test_any_table_survives_writing_and_loading(name, header, data):
     table = Table.from_rows("t", header, data.draw(st.lists(row, min_size=1, max_size=6)))
     dcli.write_table(table, name)
     assert read(Path(name).read_bytes(), name) == table.columns
+
+
+def test_quiet_silences_the_notes_on_titles_and_totals():
+    Path("t.csv").write_text("Sales by person\n\nname,town,amount\nAnn,Oslo,3\nBob,Rome,4\nTotal,,7\n")
+    told = sh("dcli embed t.csv --with ngram").err
+    assert "header is taken to be row 3" in told and "totals" in told
+    assert sh("dcli embed t.csv --with ngram --quiet").err == ""
+
+
+def test_a_first_row_with_an_email_address_is_not_silently_taken_for_the_header(capsys):
+    Path("t.csv").write_text("Ann Lee,ann@x.com\nBob Ray,bob@x.com\nCy Wu,cy@x.com\n")
+    with pytest.raises(InputError, match="seems to have no header"):
+        dcli.load("t.csv", unit="rows")
+    dcli.load("t.csv", unit="columns")
+    assert "--no-header" in capsys.readouterr().err

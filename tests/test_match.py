@@ -223,3 +223,40 @@ def test_a_terminal_gets_a_tree_in_which_headers_are_only_text():
         "columns that match no other (1)",
         "└── a.[red]x\\x1b[2J",
     ]
+
+
+@pytest.mark.parametrize(
+    ("left", "right", "kind", "same"),
+    [
+        ("width_cm", "height_cm", "percent", False),
+        ("start_date", "end_date", "date", False),
+        ("minSalary", "maxSalary", "salary", False),
+        ("billing_city", "shipping_city", "city", False),
+        ("phone", "fax", "phone", False),
+        ("start_date", "Date Started", "date", True),
+        ("dob", "birth_date", "date", True),
+        ("qty", "quantity", "percent", True),
+    ],
+)
+def test_headers_decide_between_columns_whose_values_are_alike(left, right, kind, same):
+    tables = [table("a", who="person", **{left: kind}), table("b", who="person", **{right: kind})]
+    assert (frozenset({f"a.{left}", f"b.{right}"}) in matches(match(tables))) == same
+
+
+def test_opposites_still_find_their_own_kind():
+    headers = {"a": "width", "b": "height", "c": "Width (cm)", "d": "item_height"}
+    found = match([table(name, **{header: "percent"}) for name, header in headers.items()])
+    assert matches(found) == {frozenset({"a.width", "c.Width (cm)"}), frozenset({"b.height", "d.item_height"})}
+
+
+def test_an_abbreviated_header_matches_whatever_the_format():
+    ours = dcli.Table("a", {"customer_id": ["1", "2", "3", "4"], "gender": ["M", "F", "F", "M"]})
+    theirs = dcli.Table("b", {"CustNo": ["C501", "C502", "C503"], "Sex": ["Female", "Male", "Male"]})
+    assert matches(match([ours, theirs])) == {
+        frozenset({"a.customer_id", "b.CustNo"}),
+        frozenset({"a.gender", "b.Sex"}),
+    }
+
+
+def test_dates_alone_do_not_relate_two_tables():
+    assert not matches(match([table("staff", employee="person", hired="date"), table("sky", sky="sky", day="date")]))

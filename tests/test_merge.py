@@ -120,3 +120,8 @@ def test_a_frame_comes_back_with_its_types():
     frame = pandas.DataFrame({"id": ["a", "b", "c"], "age": pandas.array([None, 41, 7]), "cluster": [0, 0, 1]})
     records = merge(frame)
     assert (records["age"].tolist(), records["age"].dtype) == ([41, 7], frame["age"].dtype)
+
+
+@pytest.mark.parametrize("untidy", ["ana ruiz", "ANA RUIZ", "Ana Ruiz "])
+def test_a_tie_goes_to_the_neater_spelling(untidy):
+    assert merge(table(["name", "cluster"], [[untidy, "0"], ["Ana Ruiz", "0"]])).columns["name"] == ["Ana Ruiz"]

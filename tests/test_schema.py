@@ -283,3 +283,20 @@ def test_the_sample_settles_the_decimal_mark_of_later_rows():
     write_csv("a.csv", ["weight_g"], [["2,5"], *[["1.200"]] * 70_000])
     parts = stack("a.csv", Schema([Attribute("w", unit="kg", columns=["a.weight_g"])]), quiet=True)
     assert set(concatenate("", parts).columns["w"]) == {"0.0025", "1.2"}
+
+
+def test_stack_says_which_headers_it_joined(capsys):
+    tables = [dcli.Table(name, {header: ["1", "2", "5"]}) for name, header in (("a", "qty"), ("b", "quantity"))]
+    list(stack(tables))
+    assert "quantity: joins 'qty', 'quantity'" in capsys.readouterr().err
+    list(stack(tables, schema(tables)))
+    assert "joins" not in capsys.readouterr().err
+
+
+def test_stack_warns_of_dates_and_numbers_written_two_ways(capsys):
+    ours = dcli.Table("de", {"date": ["03/04/2024", "25/04/2024"], "price": ["12,50", "8,10"]})
+    theirs = dcli.Table("us", {"date": ["03/04/2024", "04/25/2024"], "price": ["12.50", "9.00"]})
+    list(stack([ours, theirs]))
+    notes = capsys.readouterr().err
+    assert "de.date has the day first and us.date has the month first" in notes
+    assert "de.price has decimal commas and us.price has decimal points" in notes

@@ -13,7 +13,7 @@ import numpy as np
 
 from dcli_text import fold, sample_values
 from dcli_text.views import SAMPLE
-from dcli_values import canonical
+from dcli_values import parse
 from dcli_views.blocks import listed
 
 DISTINCT = 64
@@ -37,6 +37,7 @@ class Summary:
     word_share: float
     telling: float
     """Below 1 for short numbers, since columns of small counts look alike whatever they count."""
+    dates: bool
 
 
 def _quantity(value: str) -> float | None:
@@ -81,7 +82,8 @@ def summarise(cells: Iterable[str]) -> Summary:
     formats: dict[str, float] = defaultdict(float)
     quantities = []
     total = worded = telling = 0.0
-    for value, spelling in zip(values, canonical(values), strict=True):
+    parsed = parse(values)
+    for value, spelling in zip(values, parsed.texts, strict=True):
         weight = math.sqrt(counts[value] or 1)
         words, (shape, outline, length), quantity, has_letters = _read(spelling)
         for word in words:
@@ -102,4 +104,5 @@ def summarise(cells: Iterable[str]) -> Summary:
         sum(weight for _, weight in quantities) / (total or 1),
         worded / (total or 1),
         telling / (total or 1),
+        parsed.kind == "date",
     )

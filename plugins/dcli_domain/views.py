@@ -12,12 +12,14 @@ from dcli import Column, Columns, Context, Floats, Items
 from dcli.arrays import unit_length
 from dcli.items import Evidence
 from dcli_domain import Domain
+from dcli_domain.opposites import part_opposites
 from dcli_domain.values import Summary, summarise
 from dcli_sbert.model import SentenceEncoder, load_encoder
 from dcli_text import header_text, is_blank
 from dcli_units import dimension, parse_unit
 from dcli_views.blocks import Fitted, centred, joined, sketch, weighed
 from dcli_views.headers import header_words
+from dcli_words.abbreviations import in_full
 
 WEIGHTS = {
     "header": 0.25,
@@ -30,6 +32,8 @@ WEIGHTS = {
     "size": 0.15,
 }
 """A view that says nothing about a column leaves its share to the others."""
+DATES = 0.4
+"""How much dates count under a header: they look alike whatever they mark, and only the header says what that is."""
 THIN = 3
 """A column with fewer cells than this says too little alone, and is read with the others of its header."""
 
@@ -45,7 +49,7 @@ class Schema(NamedTuple):
 def _schema(column: Column, evidence: Evidence) -> Schema:
     if evidence == "values":
         return Schema()
-    return Schema(header_words(column.name), column.description or "", column.unit or "")
+    return Schema(in_full(header_words(column.name)), column.description or "", column.unit or "")
 
 
 def _numeric(cells: Sequence[str]) -> bool:
@@ -113,8 +117,12 @@ def fit(options: Domain, items: Items, context: Context) -> Fitted:
         summarise(() if items.evidence == "schema" else chain.from_iterable(column.values for column in pool))
         for pool in context.progress(pools, "Reading columns")
     ]
-    headers, spelling = _schema_views([_schema(pool[0], items.evidence) for pool in pools], model)
+    schemas = [_schema(pool[0], items.evidence) for pool in pools]
+    headers, spelling = _schema_views(schemas, model)
     values, sketches = _value_views(summaries, model)
+    dated = [summary.dates and bool(schema.header) for summary, schema in zip(summaries, schemas, strict=True)]
+    sketches[dated] *= DATES**0.5
     sketches += weighed(spelling, options.header_weight)
     vectors = joined([weighed(headers, options.header_weight), values, sketches], len(items))
+    part_opposites(vectors, [schema.header for schema in schemas], [{c.table for c in pool} for pool in pools])
     return Fitted(vectors, {column.id: row for row, pool in enumerate(pools) for column in pool})

@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 import re
-import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from dcli import InputError, Reading
 from dcli.tables import distinct_names
@@ -17,6 +16,12 @@ _MOST_ABOVE = 20
 _figure = re.compile(r"\s*[-+$€£(]?\d[\d.,:/ T-]*[%)]?\s*").fullmatch
 _label = re.compile(r"\s*(\d|(19|20)\d\d([-/]\d\d?)?)\s*").fullmatch
 """The figures that often head columns: years, months and small counts."""
+_contact = re.compile(r"\s*([\w.+-]+@[\w-]+\.[\w.-]+|\(\d{3}\) ?\d{3}[ -]\d{4})\s*").fullmatch
+
+
+def _datum(cell: str) -> bool:
+    """Say whether a cell is a figure, an email address or a telephone number, which seldom name a column."""
+    return bool(_figure(cell) or _contact(cell))
 
 
 def filled(row: Row) -> int:
@@ -39,12 +44,12 @@ def _could_head(row: Row, body: Sequence[Row]) -> bool:
     )
 
 
-def _columns_of_figures(row: Row, body: Sequence[Row]) -> list[str]:
-    """Return the cells of a row that stand above columns of numbers or dates."""
+def _columns_of_figures(row: Row, body: Sequence[Row], test: Callable[[str], object] = _figure) -> list[str]:
+    """Return the cells of a row that stand above columns of numbers or dates, or of what else passes ``test``."""
     found = []
     for i, cell in enumerate(row):
         below = [line[i] for line in body if i < len(line) and line[i].strip()]
-        if below and 5 * sum(map(bool, map(_figure, below))) >= 4 * len(below):
+        if below and 5 * sum(map(bool, map(test, below))) >= 4 * len(below):
             found.append(cell)
     return found
 
@@ -96,19 +101,19 @@ def settle_header(
     """
     number = above + start + 1
     if not reading.header_row and any(map(filled, rows[:start])):
-        print(f"{label}: the header is taken to be row {number}; --header-row names another", file=sys.stderr)
+        reading.note(f"{label}: the header is taken to be row {number}; --header-row names another")
     if reading.no_header:
         return [""] * width
     header = [cell.strip() for cell in rows[start]]
-    if reading.unit in (None, "rows") and not reading.header_row and any(map(_figure, header)):
-        heads = [cell for cell in _columns_of_figures(header, rows[start + 1 :]) if cell]
+    if not reading.header_row and any(map(_datum, header)):
+        heads = [cell for cell in _columns_of_figures(header, rows[start + 1 :], _datum) if cell]
         counted = len(heads) > 1 or heads != [header[0]]
-        if heads and all(map(_figure, heads)) and not (counted and all(map(_label, heads))):
+        if heads and all(map(_datum, heads)) and not (counted and all(map(_label, heads))):
             message = f"{label} seems to have no header: row {number} holds {heads[0]!r}, like the rows below it"
             hint = f"add --no-header, or --header-row {number} if that row is the header"
             if reading.unit == "rows":  # That row would be missing from the items.
                 raise InputError(message, hint)
-            print(f"{message}; {hint}", file=sys.stderr)
+            reading.note(f"{message}; {hint}")
     return header + [""] * (width - len(header))
 
 

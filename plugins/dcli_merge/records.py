@@ -39,7 +39,7 @@ def _winners(cells: list[str], ranks: Sequence[float], groups: Iterable[list[int
     """Yield the position of each group's best cell. The choice does not depend on the order of the rows.
 
     A value beats a filler, and a filler an empty cell. Then come the rule's rank, the count in the group (first
-    of the value however it is spelt, then of the spelling), the count in the whole column, and the length.
+    of the value however it is spelt, then of the spelling), the count in the whole column, the length and neatness.
     """
     values = [text.casefold() for text in canonical(cells)]
     everywhere = Counter(cells)
@@ -57,11 +57,17 @@ def _winners(cells: list[str], ranks: Sequence[float], groups: Iterable[list[int
                 equal[cell],
                 everywhere[cell],
                 len(cell.strip()),
+                _neatness(cell),
                 cell,
                 i,
             )
             for i in group
         )[-1]
+
+
+def _neatness(cell: str) -> int:
+    """Prefer ``Ana Ruiz`` to ``ana ruiz`` and ``ANA RUIZ``, and a cell without padding."""
+    return (cell == cell.strip()) + cell.istitle()
 
 
 def _listed(texts: Iterable[str]) -> str:

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from dcli_units import split_header
 from dcli_words import STOP_WORDS, split_words, stem, stems
+from dcli_words.abbreviations import in_full
 
 MAX_WORDS = 3
 TOP_WORDS = 5
@@ -114,7 +115,8 @@ def _typical(cluster: Cluster, headers: Mapping[Member, Phrase], everywhere: Cou
 
     # A phrase neither starts nor ends with a stop word, unless it is a whole header.
     phrases = [p for p in anywhere if whole[p] or not (p[0] in STOP_WORDS or p[-1] in STOP_WORDS)]
-    return " ".join(min(phrases, key=rank, default=()))
+    best = " ".join(min(phrases, key=rank, default=()))
+    return in_full(best) if whole[tuple(in_full(best).split())] else best
 
 
 def longest(clusters: Sequence[Cluster], corpus: Iterable[str] | None) -> list[str]:

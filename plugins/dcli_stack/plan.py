@@ -13,6 +13,7 @@ from dcli_schema import Method, Schema
 from dcli_schema import schema as find_schema
 from dcli_schema.layout import lay_out
 from dcli_schema.reading import check, read_schema
+from dcli_stack.notes import joined_headers, mixed_conventions
 from dcli_stack.rows import stacked
 from dcli_stack.survey import survey
 
@@ -37,12 +38,16 @@ def stack_parts(
 
     every = dcli.load(samples, unit="columns", sample=0, descriptions=reading.descriptions)
     assert isinstance(every, Columns)
+    guessed = schema is None
     if schema is None:
         schema = find_schema(dcli.load(samples, **as_columns), method, **run)
     check(schema, every.columns)
     layout = lay_out(schema, every.columns)
-    for note in layout.notes[:_NOTES]:
+    notes = layout.notes + [note for field in layout.fields for note in mixed_conventions(field)]
+    if guessed:
+        notes += [note for field in layout.fields for note in joined_headers(field)]
+    for note in notes[:_NOTES]:
         context.note(note)
-    if len(layout.notes) > _NOTES:
-        context.note(f"and {len(layout.notes) - _NOTES} more such notes; `dcli schema` lists every column's unit")
+    if len(notes) > _NOTES:
+        context.note(f"and {len(notes) - _NOTES} more such notes; `dcli schema` lists every column and its unit")
     return stacked(found, layout, reading, context)
