@@ -88,7 +88,8 @@ def cluster(
     if result.apart is not None:
         clusters[np.asarray(result.apart, bool)[kinds]] = -1
     if vectors is not None and vectors.embedder and "vectors" in needs(clusterer) and k is None:
-        clusters[~dataset.vectors.any(axis=1)[kinds]] = -1  # An embedder gives blank items zeros, and blanks are no evidence.
+        # An embedder gives blank items zeros, and blanks are no evidence.
+        clusters[~dataset.vectors.any(axis=1)[kinds]] = -1
     if located:
         clusters = enforce(renumber(clusters), located)
     clusters = renumber(clusters)
