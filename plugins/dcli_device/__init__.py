@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import ctypes
 import os
-import platform
 import re
 import sys
 from typing import TYPE_CHECKING
@@ -36,6 +34,9 @@ def on_cpu(context: Context) -> bool:
 
 
 def _has_gpu_driver() -> bool:
+    import ctypes
+    import platform
+
     if sys.platform == "darwin":
         return platform.machine() == "arm64"
     try:

@@ -15,8 +15,9 @@ from dcli_domain import Domain
 from dcli_domain.opposites import part_opposites
 from dcli_domain.values import Summary, summarise
 from dcli_sbert.model import SentenceEncoder, load_encoder
-from dcli_text import header_text, is_blank
+from dcli_text import header_text
 from dcli_units import dimension, parse_unit
+from dcli_values import is_blank
 from dcli_views.blocks import Fitted, centred, joined, sketch, weighed
 from dcli_views.headers import header_words
 from dcli_words.abbreviations import in_full

@@ -50,7 +50,7 @@ class Engine(Protocol):
 class _LocalCorpus:
     records: Records
     vocabulary: Vocabulary
-    batch: int = 16_384
+    batch: int = 8192
 
     def compare(self, left: Array, right: Array) -> Array:
         return compare(self.records, left, right)

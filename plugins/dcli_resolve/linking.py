@@ -31,6 +31,8 @@ class Linker:
     links: Links
     seed: int
     link: Callable[..., Tree]
+    settled: float = 0.0
+    """Large clusters are sampled and merged until less than this share of the rows is in one that grew again."""
 
     def __call__(
         self, left: Array, right: Array, odds: Array, threshold: float, judge: Callable[[Array, Array], Array]
@@ -63,6 +65,8 @@ class Linker:
             tree = self.link(x[:, 0], y[:, 0], total, ones, floor, self.groups, merged)
             before, labels = sizes[labels], tree.cut(floor)
             grown = np.bincount(labels)[labels] > before
+            if (grown & (before > CANDIDATES)).mean() < self.settled:
+                break
         return labels
 
 

@@ -39,7 +39,8 @@ class _Judge:
             odds = self.model.log_odds(self.comparer(a, b) if evidence is None else evidence[start:stop])
             return np.where(self.content[a] == self.content[b], np.maximum(odds, _COPY_LOG_ODDS), odds)
 
-        return np.concatenate(list(in_chunks(part, len(left), 32_768, self.context, "Scoring")))
+        size = self.comparer.corpus.batch if evidence is None else 32_768
+        return np.concatenate(list(in_chunks(part, len(left), size, self.context, "Scoring")))
 
 
 def _explain(rows: Distinct, start: Start, judge: _Judge, left: int, right: int) -> Explanation:
@@ -77,7 +78,7 @@ def resolve(options: Resolve, data: Dataset, context: Context) -> Clustering:
         link = replace(link, groups=groups, links=Links(chains, rows.links.different))
     judge_by = partial(_Judge, comparer, rows.content, context)
 
-    model = self_train(start.model, pairs, judge_by, link)
+    model = self_train(start.model, pairs, judge_by, replace(link, settled=0.02))
     judge = judge_by(take_answers(model, comparer, rows, start.groups) if context.links else model)
     odds = judge(pairs.left, pairs.right, pairs.evidence)
     labels = link(pairs.left, pairs.right, odds, options.threshold, judge)

@@ -2,13 +2,11 @@
 
 from dcli_text.folding import fold, header_text, tidy, words
 from dcli_text.views import cell_texts, sample_values, schema_text, subject_column, texts, views
-from dcli_values import is_blank
 
 __all__ = [
     "cell_texts",
     "fold",
     "header_text",
-    "is_blank",
     "sample_values",
     "schema_text",
     "subject_column",
