@@ -89,7 +89,7 @@ def cluster(
         clusters[np.asarray(result.apart, bool)[kinds]] = -1
     if vectors is not None and vectors.embedder and "vectors" in needs(clusterer) and k is None:
         # An embedder gives blank items zeros, and blanks are no evidence.
-        clusters[~dataset.vectors.any(axis=1)[kinds]] = -1
+        clusters[(np.count_nonzero(dataset.vectors, axis=1) == 0)[kinds]] = -1
     if located:
         clusters = enforce(renumber(clusters), located)
     clusters = renumber(clusters)

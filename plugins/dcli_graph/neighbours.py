@@ -88,7 +88,7 @@ def _grouped(cells: Array, count: int) -> list[Ints]:
 
 def _approximate(vectors: Floats, k: int, context: Context) -> tuple[Array, Floats]:
     centres = _centres(vectors, int(2 * len(vectors) ** 0.5), context)
-    probes = int(np.clip(10_000_000 // len(vectors), 48, 96))  # Fewer vectors can afford to look further.
+    probes = int(np.clip(10_000_000 // len(vectors), 32, 96))  # Fewer vectors can afford to look further.
     probed = _exact(vectors, centres, probes, context)[0]
     members = _grouped(probed[:, 0], len(centres))
     found = _lists(len(vectors), k)
