@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any, Unpack, cast
+from typing import TYPE_CHECKING, Any, Unpack
 
 import numpy as np
 
@@ -136,13 +136,14 @@ def _fold(
     array: Floats = vectors.array if vectors and "vectors" in read else np.empty((len(ids), 0), np.float32)
     items = items if "items" in read else None
     stated = {"sources": facts.get("source") or facts.get("table"), "types": facts.get("type")}
-    marks = {key: codes(values) for key, values in stated.items() if key in read and values and any(values)}
+    marks: dict[str, Any] = {
+        key: codes(values) for key, values in stated.items() if key in read and values and any(values)
+    }
     if earlier is not None and "known" in read:
         marks["known"] = earlier
     if "copies" in read:
         every = np.arange(len(ids))
-        whole = Dataset(ids, np.ones(len(ids), np.int64), array, None, items)
-        return replace(whole, **cast(Any, marks)), every, every, len(ids)
+        return Dataset(ids, np.ones(len(ids), np.int64), array, items=items, **marks), every, every, len(ids)
 
     # Copies of an item share their fate even if rounding made their vectors differ.
     first, kinds = fold((row.tobytes() for row in array) if items is None else encoded(items.contents()))
@@ -160,11 +161,10 @@ def _fold(
         [ids[i] for i in chosen],
         np.bincount(kinds),
         array[first],
-        None,
-        None if items is None else items.take(chosen),
+        items=None if items is None else items.take(chosen),
+        **{key: mark[first] for key, mark in marks.items()},
     )
-    stated_marks: dict[str, Any] = {key: mark[first] for key, mark in marks.items()}
-    return replace(dataset, **stated_marks), first, kinds, distinct
+    return dataset, first, kinds, distinct
 
 
 def _run(clusterer: Clusterer, data: Dataset, context: Context) -> Clustering:

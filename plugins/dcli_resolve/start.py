@@ -44,14 +44,13 @@ def _discounts(names: Sequence[str]) -> Array:
     return discounts
 
 
-def _number_costs(pairs: Pairs, exact: Array, count: int) -> Array:
+def _number_costs(pairs: Pairs, alike: Array, exact: Array, count: int) -> Array:
     """Return what it costs to differ in numbers, going by how often the surest duplicates do.
 
     An ``exact`` field, such as a year or a date of birth, may hold little information, yet a plain
     difference in it tells, unless half of the duplicates differ there too. Where duplicates agree on all
     their numbers, a single other number outweighs everything else.
     """
-    alike = similarity(pairs.evidence)
     near = np.flatnonzero(alike > 0.5)
     rival = rivals(pairs.left[near], pairs.right[near], alike[near], np.zeros(count, np.int64)).max(axis=0)
     sure = near[(alike[near] > 0.7) & (alike[near] > rival + 0.1)]
@@ -83,7 +82,8 @@ def _clean_sources(sources: Ints, weights: Ints, pairs: Pairs, alike: Array, riv
 def find_start(pairs: Pairs, rows: Distinct, rule: Rule) -> Start:
     sources, weights = rows.sources, rows.weights
     exact = np.array([field.exact for field in rows.fields] + [False] * (rows.vectors is not None))
-    costs = np.vstack([_number_costs(pairs, exact, len(weights)), _discounts(rows.names)])
+    plain = similarity(pairs.evidence)
+    costs = np.vstack([_number_costs(pairs, plain, exact, len(weights)), _discounts(rows.names)])
     alike, recurring = similarity(pairs.evidence, costs), np.full(len(weights), rule == "on")
     groups = None
     if sources is not None and rule != "off":
@@ -97,7 +97,7 @@ def find_start(pairs: Pairs, rows: Distinct, rule: Rule) -> Start:
     allowed = ~clean_left | (sources[pairs.left] != sources[pairs.right])
     unbeaten = allowed & (alike >= rival[0] * clean_right) & (alike >= rival[1] * clean_left)
     cut = first_cut(alike[unbeaten])
-    twins = ~allowed & (similarity(pairs.evidence) >= max(cut, 0.6))
+    twins = ~allowed & (plain >= max(cut, 0.6))
     recurring[pairs.left[twins]] = recurring[pairs.right[twins]] = True
     across = sources[pairs.left] != sources[pairs.right]
     cut = linking_cut(alike[across], rival[:, across], sources, cut)
