@@ -21,6 +21,7 @@ from dcli_resolve.candidates import Index, invert, keys_of, search
 from dcli_resolve.compare import compare
 from dcli_resolve.distinct import Distinct
 from dcli_resolve.fields import Field, read_field
+from dcli_resolve.lines import Lines
 from dcli_resolve.records import Census, Records, Values, Vocabulary, lay_out, weighed
 
 TASK_ROWS = 2**15
@@ -32,7 +33,7 @@ def _field(cells: dict[str, list[str]]) -> Field:
 
 
 def _codes(field: Field) -> Field:
-    return replace(field, texts=[], numbers=None)
+    return replace(field, texts=Lines.of([]), numbers=None)
 
 
 def _values(field: Field, first: Ints) -> Values:

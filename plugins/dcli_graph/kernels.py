@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from importlib import import_module
 from typing import Any, TypeAlias, TypeVar, cast
 
@@ -26,6 +27,7 @@ Array: TypeAlias = NDArray[Any]
 Record: TypeAlias = Any
 """One element of a structured array, whose fields compiled code reads as attributes."""
 F = TypeVar("F", bound=Callable[..., Any])
+S = TypeVar("S")
 T = TypeVar("T")
 
 
@@ -44,12 +46,17 @@ def vector_kernel(function: F) -> F:
     return cast(F, numba.njit(cache=True, nogil=True, fastmath={"reassoc", "contract"})(function))
 
 
+def in_threads(work: Callable[[S], T], tasks: Iterable[S], context: Context) -> Generator[T, None, None]:
+    """Yield ``work(task)`` for each task in order, computed on the run's threads."""
+    pool = ThreadPoolExecutor(context.jobs)
+    try:
+        yield from pool.map(work, tasks)
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
 def in_chunks(work: Callable[[int, int], T], count: int, size: int, context: Context, description: str) -> Iterator[T]:
     """Yield ``work(start, stop)`` for each chunk of ``range(count)`` in order, computed on the run's threads."""
     starts = range(0, max(count, 1), size)
-    pool = ThreadPoolExecutor(context.jobs)
-    try:
-        results = pool.map(lambda start: work(start, min(start + size, count)), starts)
+    with closing(in_threads(lambda start: work(start, min(start + size, count)), starts, context)) as results:
         yield from context.progress(results, description, len(starts)) if len(starts) > 1 else results
-    finally:
-        pool.shutdown(cancel_futures=True)

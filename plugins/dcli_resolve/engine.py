@@ -10,7 +10,7 @@ import numpy as np
 
 from dcli import Context, Rows
 from dcli_graph.agglomerate import Tree, link_graph
-from dcli_graph.kernels import Array, in_chunks
+from dcli_graph.kernels import Array, in_chunks, in_threads
 from dcli_resolve.candidates import invert, keys_of, search
 from dcli_resolve.compare import compare
 from dcli_resolve.distinct import Distinct
@@ -72,17 +72,20 @@ class _LocalCorpus:
 @dataclass(frozen=True)
 class _LocalEngine:
     rows: Rows
+    context: Context
     link: Callable[..., Tree] = link_graph
 
     def fields(self) -> list[Field]:
-        return [read_field(name, cells) for name, cells in self.rows.fields.items()]
+        return list(in_threads(lambda column: read_field(*column), self.rows.fields.items(), self.context))
 
     def corpus(self, rows: Distinct) -> Corpus:
-        records, census = lay_out([Values.of(field) for field in rows.fields], len(rows.first))
+        every = np.arange(len(rows.first))
+        values = list(in_threads(lambda field: Values.of(field).take(every), rows.fields, self.context))
+        records, census = lay_out(values, len(every))
         vocabulary = Vocabulary.of(census, records.total)
         return _LocalCorpus(weighed(records, vocabulary), vocabulary)
 
 
-def engine_of(rows: Rows) -> Engine:
+def engine_of(rows: Rows, context: Context) -> Engine:
     """Return the engine that rows on a cluster bring, or else the one that works in this process."""
-    return rows.engine() if hasattr(rows, "engine") else _LocalEngine(rows)  # type: ignore[no-any-return,unused-ignore]
+    return rows.engine() if hasattr(rows, "engine") else _LocalEngine(rows, context)  # type: ignore[no-any-return,unused-ignore]

@@ -4,21 +4,22 @@ from __future__ import annotations
 
 import html
 import re
-from collections import defaultdict
+import string
 from dataclasses import dataclass, replace
-from itertools import count
 
 import numpy as np
 
 import dcli_values
 from dcli_graph.kernels import Array
-from dcli_resolve.roles import Bookkeeping, bookkeeping, phone_numbers
+from dcli_resolve.lines import Lines
+from dcli_resolve.roles import Bookkeeping, are_phones, bookkeeping, phone_digits
 from dcli_text.folding import fold
 
+_SAMPLE = 1000
 _ASCII_FOLDS = bytes(code if code > 127 or code == 10 else ord(fold(chr(code)) or " ") for code in range(256))
-_FILLERS = {fold(filler) for filler in dcli_values.FILLERS}
-_FILLER = re.compile(r"\n([09x])(?: ?\1){4,}(?=\n)")
-_MARK = re.compile(r"[/-](?:(?<=[a-zA-Z].)\w|[a-zA-Z]|(?<=\b\d{3}-)|(?<=\w{5}.)\d)")
+_FILLERS = Lines.of([fold(filler) for filler in dcli_values.FILLERS if fold(filler)])
+_FILLER = re.compile(rb"\n([09x])(?: ?\1){4,}(?=\n)")
+_MARK = re.compile(rb"[/-](?:(?<=[a-zA-Z].)\w|[a-zA-Z]|(?<=\b\d{3}-)|(?<=\w{5}.)\d)")
 """A quick first test for `_CODE`, which dates do not pass."""
 _CODE = re.compile(
     r"""(?<![\w/-]) (?:
@@ -31,10 +32,10 @@ _CODE = re.compile(
 
 @dataclass(frozen=True)
 class Field:
-    """A column's distinct values in sorted order, of which the first is the blank, and each row's code."""
+    """A column's distinct values, of which the first is the blank, and each row's code."""
 
     name: str
-    texts: list[str]
+    texts: Lines
     codes: Array
     numbers: Array | None
     """Each value as a number or NaN, if the column holds measurements or dates."""
@@ -47,22 +48,19 @@ class Field:
         return replace(self, codes=self.codes[rows])
 
 
-def _folded(texts: list[str]) -> list[str]:
-    """Fold many texts as `fold` would, but the ASCII ones all in one pass."""
-    lines = "\n".join(texts)
-    if lines.count("\n") >= len(texts):
-        lines = "\n".join([text.replace("\n", " ") for text in texts])
-    if not lines.isascii() or "&" in lines or _MARK.search(lines):
-        split = lines.split("\n")
-        lines = "\n".join([s if s.isascii() and "&" not in s and not _MARK.search(s) else _fold_text(s) for s in split])
-    plain = b"\n" + lines.encode().translate(_ASCII_FOLDS, b"'") + b"\n"
+def _folded(texts: Lines) -> Lines:
+    """Fold many texts as `fold` would, but the plain ASCII ones all in one pass. Fillers become blanks."""
+    unusual = (texts.data > 127) | (texts.data == ord("&"))
+    unusual[[mark.start() for mark in _MARK.finditer(texts.data.data)]] = True
+    places = np.flatnonzero(np.logical_or.reduceat(unusual, texts.bounds[:-1]))
+    simple = texts.replace(places, [_fold_text(text) for text in texts.take(places)])
+    plain = (b"\n" + simple.data.tobytes()).translate(_ASCII_FOLDS, b"'")
     while b"  " in plain:
         plain = plain.replace(b"  ", b" ")
-    folded = _FILLER.sub("\n", plain.replace(b" \n", b"\n").replace(b"\n ", b"\n").decode())[1:-1].split("\n")
-    return [
-        "" if line in _FILLERS and dcli_values.is_blank(text) else line
-        for line, text in zip(folded, texts, strict=True)
-    ]
+    folded = Lines.split(_FILLER.sub(b"\n", plain.replace(b" \n", b"\n").replace(b"\n ", b"\n"))[1:])
+    places = np.flatnonzero(np.isin(folded.hashes, _FILLERS.hashes))
+    blanks = places[[dcli_values.is_blank(text) for text in texts.take(places)]]
+    return folded.replace(blanks, [""] * len(blanks))
 
 
 def _fold_text(text: str) -> str:
@@ -70,34 +68,39 @@ def _fold_text(text: str) -> str:
     return fold(_CODE.sub(lambda code: code[0].replace("-", "").replace("/", ""), text))
 
 
+def _understood(distinct: Lines) -> dcli_values.Parsed | None:
+    """Spell a column of numbers, dates or telephone numbers in one way. A sample says whether it is one."""
+    sample = list(distinct.take(np.arange(min(len(distinct), _SAMPLE))))
+    joined = "".join(sample)
+    if 10 * sum(map(joined.count, string.digits)) <= len(joined):  # However they are spelt, they have more digits.
+        return None
+    parsed = dcli_values.parse(sample)
+    if parsed.kind != "date" and any(mark in distinct.data for mark in b"+(") and are_phones(sample):
+        return dcli_values.Parsed("text", list(map(phone_digits, distinct)), [])
+    if parsed.kind == "text":
+        return None
+    return parsed if len(sample) == len(distinct) else dcli_values.parse(list(distinct))
+
+
 def read_field(name: str, cells: list[str]) -> Field:
     """Fold a column, working once on each distinct cell."""
-    number = defaultdict[str, int](count().__next__)
-    numbered = np.fromiter(map(number.__getitem__, cells), np.int32, len(cells))
-    distinct = list(number) or [""]
-    whole = "".join(distinct).encode(errors="replace")
-    # Numbers and dates, however they are spelt, are well over a tenth digits.
-    parsed = dcli_values.parse(distinct) if len(whole.translate(None, b"0123456789")) < 0.9 * len(whole) else None
-    if parsed and (b"+" in whole or b"(" in whole) and parsed.kind != "date" and (phones := phone_numbers(distinct)):
-        distinct, parsed = phones, None
-    folded, numbers = _folded(parsed.texts if parsed else distinct), None
-    if parsed and parsed.kind == "number":  # A number keeps its sign and point, and is one word.
+    distinct, numbered = Lines.of(cells or [""]).distinct()
+    parsed = _understood(distinct)
+    kind = parsed.kind if parsed else "text"
+    folded, numbers = _folded(Lines.of(parsed.texts) if parsed else distinct), None
+    if parsed and kind == "number":  # A number keeps its sign and point, and is one word.
         spelt = zip(folded, parsed.texts, parsed.values, strict=True)
-        folded = [text if plain and value is not None else plain for plain, text, value in spelt]
-    texts = sorted({"", *folded})
-    code = dict(zip(texts, range(len(texts)), strict=True))
-    by_cell = np.fromiter(map(code.__getitem__, folded), np.int32, len(folded))
+        folded = Lines.of([text if plain and value is not None else plain for plain, text, value in spelt])
+    texts, codes = (folded + Lines.of([""])).distinct()
     # Near measurements and dates are alike. Near whole numbers, such as years, house numbers and ids, are not.
-    dates = bool(parsed and parsed.kind == "date")
-    if parsed and (dates or (parsed.kind == "number" and sum("." in text for text in texts) > len(texts) / 4)):
+    if parsed and (kind == "date" or (kind == "number" and 4 * (texts.data == ord(".")).sum() > len(texts))):
         numbers = np.full(len(texts), np.nan)
-        numbers[by_cell] = np.array(parsed.values, np.float64)
+        numbers[codes[:-1]] = np.array(parsed.values, np.float64)
         numbers[0] = np.nan
-    emails = 2 * whole.count(b"@") > len(distinct)
-    exact = dates or (len(texts) < 30_000 and 2 * sum(len(t) < 5 and t.isdigit() for t in texts) >= len(texts))
-    return Field(
-        name, texts, by_cell[numbered], numbers, emails, exact, bookkeeping(name, texts[1:], len(cells), dates)
-    )
+    emails = 2 * np.count_nonzero(distinct.data == ord("@")) > len(distinct)
+    exact = kind == "date" or (len(texts) < 30_000 and 2 * sum(len(t) < 5 and t.isdigit() for t in texts) >= len(texts))
+    role = bookkeeping(name, texts, len(cells), kind == "date")
+    return Field(name, texts, codes[numbered[: len(cells)]], numbers, bool(emails), exact, role)
 
 
 def telling(fields: list[Field]) -> list[Field]:

@@ -61,7 +61,7 @@ def resolve(options: Resolve, data: Dataset, context: Context) -> Clustering:
         raise UsageError("resolve finds the number of entities itself", hint="use --threshold, or --algo linkage")
     if options.one_per_source == "on" and data.sources is None:
         raise UsageError("--one-per-source on needs sources", hint="give --source COL, or several files")
-    engine = engine_of(data.items)
+    engine = engine_of(data.items, context)
     fields = telling(engine.fields())
     if not fields:
         return Clustering(np.arange(len(data)), np.ones(len(data)), options.threshold, apart=np.ones(len(data), bool))

@@ -10,6 +10,7 @@ import numpy as np
 
 from dcli_graph.kernels import Array, kernel
 from dcli_resolve.fields import Field
+from dcli_resolve.lines import Lines, numbered
 
 BASE = np.uint64(0x9E3779B97F4A7C15)
 """Words are hashed as polynomials in this, so the hash of two words run together follows from theirs."""
@@ -52,7 +53,7 @@ class Records(NamedTuple):
 class Values:
     """Some rows of a field, and for each of their values what the whole field says of it."""
 
-    texts: list[str]
+    texts: Lines
     codes: Array
     information: Array
     rank: Array
@@ -69,10 +70,11 @@ class Values:
         return cls(field.texts, field.codes, information.astype(np.float32), rank, field.emails)
 
     def take(self, rows: Array) -> Values:
-        """Keep these rows, and no value but theirs and the blank."""
-        used, codes = np.unique(np.append(self.codes[rows], 0), return_inverse=True)
-        texts = list(map(self.texts.__getitem__, used.tolist()))
-        return Values(texts, codes[:-1].astype(np.int32), self.information[used], self.rank[used], self.emails)
+        """Keep these rows, and no value but the blank and theirs. Those take the rows' order, so reading is local."""
+        wanted = np.append(0, self.codes[rows])
+        first, codes = numbered(wanted)
+        used = wanted[first]
+        return Values(self.texts.take(used), codes[1:], self.information[used], self.rank[used], self.emails)
 
 
 class Census(NamedTuple):
@@ -87,7 +89,7 @@ class Census(NamedTuple):
 
 @dataclass(frozen=True)
 class Vocabulary:
-    """The hashes of all rows' words, sorted, with their information, and which fields are mostly letters."""
+    """The hashes of all rows' words with their information, and which fields are mostly letters."""
 
     hashes: Array
     information: Array
@@ -165,12 +167,11 @@ def _hashes(words: str) -> Array:
 def lay_out(fields: Sequence[Values], total: int) -> tuple[Records, Census]:
     """Lay out at least one field, for some of ``total`` rows. The records are ready once they are `weighed`."""
     offsets = np.cumsum([0, *(len(field.texts) for field in fields)])
-    values, starts, hashes, text = _hashed("".join("\n".join(field.texts) + "\n" for field in fields), offsets[-1])
-    hashes, value_words = np.unique(hashes, return_inverse=True)
-    value_words = value_words.astype(np.int32)
-    words = np.zeros(len(hashes), WORD)
-    words["hash"] = hashes
-    words["start"][value_words], words["length"][value_words] = starts[:-1], np.minimum(np.diff(starts), 2**16 - 1)
+    values, starts, hashes, text = _hashed("".join(str(field.texts) for field in fields), offsets[-1])
+    first, value_words = numbered(hashes)
+    hashes, words = hashes[first], np.zeros(len(first), WORD)
+    words["hash"], words["start"] = hashes, starts[first]
+    words["length"] = np.minimum(starts[first + 1] - starts[first], 2**16 - 1)
 
     cells = np.empty((len(fields[0].codes), len(fields)), np.int32)
     for i, field in enumerate(fields):
@@ -183,8 +184,11 @@ def lay_out(fields: Sequence[Values], total: int) -> tuple[Records, Census]:
 
 
 def weighed(records: Records, vocabulary: Vocabulary) -> Records:
-    """Write into the records what all rows say of their words and fields."""
-    whole = len(records.words) == len(vocabulary.hashes)
+    """Write into the records what all rows say of their words and fields.
+
+    The vocabulary is that of these very records, or else sorted.
+    """
+    whole = np.array_equal(records.words["hash"], vocabulary.hashes)
     places = slice(None) if whole else np.searchsorted(vocabulary.hashes, records.words["hash"])
     records.words["information"] = vocabulary.information[places]
     return records._replace(wordy=records.wordy & vocabulary.lettered)

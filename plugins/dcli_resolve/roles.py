@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from enum import Enum
 
+from dcli_resolve.lines import Lines
 from dcli_text.folding import header_text
 
 _UUID = re.compile(r"[0-9a-f]{8}(?: ?[0-9a-f]{4}){3} ?[0-9a-f]{12}")
@@ -27,15 +28,16 @@ class Bookkeeping(Enum):
     YES = 2
 
 
-def bookkeeping(name: str, texts: list[str], rows: int, dates: bool) -> Bookkeeping:
-    """Judge a column by its distinct folded values: UUIDs, running numbers, and when a row was made."""
+def bookkeeping(name: str, values: Lines, rows: int, dates: bool) -> Bookkeeping:
+    """Judge a column by its distinct folded values, the blank first: UUIDs, running numbers, and when a row was made."""
+    if not dates and len(values) <= max(rows, 2):
+        return Bookkeeping.NO
+    texts = list(values)[1:]
     if dates:
         if _STAMP.search(header_text(name)):
             return Bookkeeping.YES
         timed = len(texts) > 0.9 * rows and 2 * sum(len(text) > len("2000 01 01") for text in texts) > len(texts)
         return Bookkeeping.PERHAPS if timed else Bookkeeping.NO
-    if len(texts) < max(rows, 2):
-        return Bookkeeping.NO
     if all(map(_UUID.fullmatch, texts)):
         return Bookkeeping.YES
     if not all(map(_COUNTER.fullmatch, texts)):
@@ -47,12 +49,13 @@ def bookkeeping(name: str, texts: list[str], rows: int, dates: bool) -> Bookkeep
     return Bookkeeping.YES if span < 2 * rows and not prefixes[0] else Bookkeeping.PERHAPS
 
 
-def phone_numbers(cells: list[str]) -> list[str] | None:
-    """Return, if most cells are telephone numbers, each one's last nine digits: what no prefix or layout changes."""
-    phones = [_PHONE.fullmatch(cell.strip()) for cell in cells]
-    if 2 * sum(map(bool, phones)) <= len(cells):
-        return None
-    return [re.sub(r"\D", "", cell)[-9:] if phone else cell for cell, phone in zip(cells, phones, strict=True)]
+def are_phones(cells: list[str]) -> bool:
+    return 2 * sum(bool(_PHONE.fullmatch(cell.strip())) for cell in cells) > len(cells)
+
+
+def phone_digits(cell: str) -> str:
+    """Return a telephone number's last nine digits, which no prefix or layout changes, and any other cell as it is."""
+    return "".join(filter(str.isdecimal, cell))[-9:] if _PHONE.fullmatch(cell.strip()) else cell
 
 
 def is_place(name: str) -> bool:

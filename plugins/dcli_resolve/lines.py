@@ -1,0 +1,113 @@
+"""Many short texts in one buffer, so that work on millions of them is compiled and runs on several threads."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from dcli_graph.kernels import Array, inner_kernel
+
+MIX = np.uint64(0xBF58476D1CE4E5B9)
+"""An odd number, a product with which spreads any bit over all higher ones."""
+
+
+@inner_kernel
+def _hash(data: Array, bounds: Array, hashes: Array) -> None:
+    for line in range(len(hashes)):
+        total = np.uint64(0)
+        for at in range(bounds[line], bounds[line + 1] - 1):
+            total = (total + np.uint64(data[at] + 1)) * MIX
+            total ^= total >> np.uint64(29)
+        hashes[line] = total
+
+
+@inner_kernel
+def _gather(data: Array, starts: Array, bounds: Array, out: Array) -> None:
+    for line in range(len(starts)):
+        for at in range(bounds[line + 1] - bounds[line]):
+            out[bounds[line] + at] = data[starts[line] + at]
+
+
+@inner_kernel
+def _number(keys: Array, bits: int, table: Array, first: Array, numbers: Array) -> int:
+    count = 0
+    for at, key in enumerate(keys):
+        slot = np.int64(key * MIX >> np.uint64(64 - bits))
+        while table[slot] and keys[first[table[slot] - 1]] != key:
+            slot = (slot + 1) & (len(table) - 1)
+        if not table[slot]:
+            first[count] = at
+            count += 1
+            table[slot] = count
+        numbers[at] = table[slot] - 1
+    return count
+
+
+def numbered(keys: Array) -> tuple[Array, Array]:
+    """Number whole keys in order of first appearance. Return where each first stands, and every key's number."""
+    bits = (3 * len(keys) // 2 + 1).bit_length()
+    first, numbers = np.empty(len(keys), np.int64), np.empty(len(keys), np.int32)
+    count = _number(keys.astype(np.uint64, copy=False), bits, np.zeros(2**bits, np.int32), first, numbers)
+    return first[:count], numbers
+
+
+@dataclass(frozen=True)
+class Lines:
+    """Texts as UTF-8, each ended by a line feed. ``bounds`` has where each starts, and where the last one ends."""
+
+    data: Array
+    bounds: Array
+
+    @classmethod
+    def split(cls, encoded: bytes) -> Lines:
+        data = np.frombuffer(bytearray(encoded), np.uint8)
+        return cls(data, np.append(0, np.flatnonzero(data == 10) + 1))
+
+    @classmethod
+    def of(cls, texts: Sequence[str]) -> Lines:
+        """Line feeds within a text become spaces."""
+        lines = cls.split(("\n".join(texts) + "\n" * bool(texts)).encode(errors="surrogatepass"))
+        return lines if len(lines) == len(texts) else cls.of([text.replace("\n", " ") for text in texts])
+
+    def __len__(self) -> int:
+        return len(self.bounds) - 1
+
+    def __str__(self) -> str:
+        return str(self.data.data, "utf-8", "surrogatepass")
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(str(self).split("\n")[:-1])
+
+    def __add__(self, other: Lines) -> Lines:
+        return Lines(np.append(self.data, other.data), np.append(self.bounds, other.bounds[1:] + len(self.data)))
+
+    @cached_property
+    def hashes(self) -> Array:
+        """Each text as 64 bits, by which it is known. Those of the empty text are 0."""
+        hashes = np.empty(len(self), np.uint64)
+        _hash(self.data, self.bounds, hashes)
+        return hashes
+
+    def take(self, places: Array) -> Lines:
+        starts = self.bounds[places]
+        bounds = np.append(0, np.cumsum(self.bounds[places + 1] - starts))
+        data = np.empty(bounds[-1], np.uint8)
+        _gather(self.data, starts, bounds, data)
+        return Lines(data, bounds)
+
+    def replace(self, places: Array, texts: Sequence[str]) -> Lines:
+        if not len(places):
+            return self
+        order = np.arange(len(self))
+        order[places] = len(self) + np.arange(len(places))
+        return (self + Lines.of(texts)).take(order)
+
+    def distinct(self) -> tuple[Lines, Array]:
+        """Return each text once, and every text's place among those. Content alone shuffles them, the empty first."""
+        first, numbers = numbered(self.hashes)
+        order, places = np.argsort(self.hashes[first]), np.empty(len(first), np.int32)
+        places[order] = np.arange(len(first))
+        return self.take(first[order]), places[numbers]
