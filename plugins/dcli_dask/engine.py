@@ -17,10 +17,12 @@ from dcli_dask.cluster import Cluster, Future
 from dcli_dask.linkage import link_components
 from dcli_dask.rows import RemoteRows
 from dcli_graph.kernels import Array
-from dcli_resolve.candidates import Index, invert, keys_of, search
+from dcli_resolve.candidates import search
 from dcli_resolve.compare import compare
 from dcli_resolve.distinct import Distinct
 from dcli_resolve.fields import Field, read_field
+from dcli_resolve.index import Index, invert
+from dcli_resolve.keys import keys_of
 from dcli_resolve.lines import Lines
 from dcli_resolve.records import Census, Records, Values, Vocabulary, lay_out, weighed
 
@@ -59,7 +61,7 @@ def _keys(vocabulary: Vocabulary, *columns: Values, count: int, first_row: int) 
 
 
 def _index(*keys: Array, count: int) -> Index:
-    return invert(np.concatenate(keys), count)
+    return invert(list(keys), count, Context(jobs=1))
 
 
 def _compare(vocabulary: Vocabulary, *columns: Values, count: int, left: Array, right: Array) -> Array:

@@ -10,6 +10,8 @@ from importlib import import_module
 from typing import Any, TypeAlias, TypeVar, cast
 
 import numba
+from llvmlite import ir
+from numba.extending import intrinsic
 from numpy.typing import NDArray
 
 from dcli import Context
@@ -44,6 +46,24 @@ def inner_kernel(function: F) -> F:
 def vector_kernel(function: F) -> F:
     """Like `kernel`, but free to reorder sums so that they use SIMD."""
     return cast(F, numba.njit(cache=True, nogil=True, fastmath={"reassoc", "contract"})(function))
+
+
+@intrinsic
+def _prefetch(_typing: Any, array: Any, place: Any) -> Any:
+    def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> None:
+        data = context.make_array(array)(context, builder, arguments[0]).data
+        element = builder.gep(data, [context.cast(builder, arguments[1], place, numba.intp)])
+        byte, word = ir.IntType(8).as_pointer(), ir.IntType(32)
+        hint = builder.module.declare_intrinsic(
+            "llvm.prefetch", [byte], ir.FunctionType(ir.VoidType(), [byte, *[word] * 3])
+        )
+        builder.call(hint, [builder.bitcast(element, byte), word(0), word(3), word(1)])  # To read, soon, as data.
+
+    return numba.void(array, place), generate
+
+
+prefetch = cast(Callable[[Array, Any], None], _prefetch)
+"""In a kernel, asks the CPU to fetch an element of a flat array. It changes nothing, even out of bounds."""
 
 
 def in_threads(work: Callable[[S], T], tasks: Iterable[S], context: Context) -> Generator[T, None, None]:

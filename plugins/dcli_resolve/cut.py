@@ -10,7 +10,7 @@ from dcli_graph.kernels import Array
 
 _MOST = 0.6
 """Duplicates typically agree on more than this. A hill that peaks lower is relatives: one household, one album."""
-_LOWEST, _UNSURE, _HIGHEST = 0.35, 0.55, 0.8
+LOWEST, _UNSURE, _HIGHEST = 0.35, 0.55, 0.8
 _LOWEST_LINK = 0.1
 
 
@@ -25,7 +25,7 @@ def first_cut(alike: Array) -> float:
     falling = ahead < 0.75 * counts - 0.5 * np.sqrt(counts + 1)  # By a quarter in two widths, beyond noise.
     slopes = np.flatnonzero(falling & (GRID >= 0.2) & (GRID < _MOST))
     if not len(slopes):  # Every candidate is a duplicate, or there are only a few.
-        return _careful(alike, _LOWEST)
+        return _careful(alike, LOWEST)
     foot = slopes[-1] + int(np.argmin(falling[slopes[-1] :]))
     peak = foot + int(np.argmax(counts[foot:]))
     lowest = foot + int(np.argmin(counts[foot : peak + 1]))
@@ -38,7 +38,7 @@ def first_cut(alike: Array) -> float:
 
 def _careful(alike: Array, place: float) -> float:
     """Keep a cut in bounds. The fewer pairs lie above it, the less it is trusted to be low."""
-    return float(np.clip(place, _LOWEST + (_UNSURE - _LOWEST) * 300 / (300 + (alike > place).sum()), _HIGHEST))
+    return float(np.clip(place, LOWEST + (_UNSURE - LOWEST) * 300 / (300 + (alike > place).sum()), _HIGHEST))
 
 
 def linking_cut(alike: Array, rival: Array, sources: Ints, cut: float) -> float:

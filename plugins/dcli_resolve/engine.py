@@ -11,10 +11,12 @@ import numpy as np
 from dcli import Context, Rows
 from dcli_graph.agglomerate import Tree, link_graph
 from dcli_graph.kernels import Array, in_chunks, in_threads
-from dcli_resolve.candidates import invert, keys_of, search
+from dcli_resolve.candidates import search
 from dcli_resolve.compare import compare
 from dcli_resolve.distinct import Distinct
 from dcli_resolve.fields import Field, read_field
+from dcli_resolve.index import invert
+from dcli_resolve.keys import keys_of
 from dcli_resolve.records import Records, Values, Vocabulary, lay_out, weighed
 
 
@@ -56,13 +58,16 @@ class _LocalCorpus:
         return compare(self.records, left, right)
 
     def search(self, sources: Array, rows: Array, k: int, budget: int, context: Context) -> Array:
-        index, found = invert(keys_of(self.records), self.records.total), np.empty((len(rows), k), np.int32)
+        def keys(start: int, stop: int) -> Array:
+            return keys_of(self.records._replace(cells=self.records.cells[start:stop]), start)
 
-        def fill(start: int, stop: int) -> None:
-            found[start:stop] = search(index, sources, rows[start:stop], k, budget)
+        def found(start: int, stop: int) -> Array:
+            return search(index, sources, rows[start:stop], k, budget)
 
-        list(in_chunks(fill, len(rows), max(2048, len(sources) // 100), context, "Finding candidates"))
-        return found
+        count = self.records.total
+        size = max(4096, count // 100)
+        index = invert(list(in_chunks(keys, count, size, context, "Indexing")), count, context)
+        return np.concatenate(list(in_chunks(found, len(rows), size, context, "Finding candidates")))
 
     def unweighted(self) -> Corpus:
         flat = self.vocabulary.unweighted()

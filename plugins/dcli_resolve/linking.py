@@ -11,7 +11,7 @@ from dcli import Ints, Links
 from dcli_graph.agglomerate import Tree, link_graph
 from dcli_graph.kernels import Array, inner_kernel, kernel
 from dcli_resolve.model import sigmoid
-from dcli_resolve.pairs import CANDIDATES
+from dcli_resolve.shortlist import CANDIDATES
 
 _DRAWS = 12
 _ROUNDS = 12

@@ -17,7 +17,8 @@ from dcli_resolve.fields import telling
 from dcli_resolve.known import hold_known
 from dcli_resolve.linking import Linker, join, membership
 from dcli_resolve.model import Model, sigmoid
-from dcli_resolve.pairs import Comparer, find_pairs
+from dcli_resolve.pairs import Comparer
+from dcli_resolve.shortlist import Shortlist
 from dcli_resolve.start import Start, find_start
 from dcli_resolve.training import self_train, take_answers
 
@@ -69,8 +70,7 @@ def resolve(options: Resolve, data: Dataset, context: Context) -> Clustering:
     rows = fold_rows(data, fields, context.links)
     comparer, blank = Comparer.of(engine.corpus(rows), rows), rows.blank
     wanted = np.flatnonzero(~blank if rows.known is None else ~blank & (rows.known < 0))
-    pairs = find_pairs(comparer, rows.sources, wanted, context)
-    start = find_start(pairs, rows, options.one_per_source)
+    start = find_start(Shortlist.of(comparer, rows.sources, wanted, context), rows, options.one_per_source)
     pairs = start.pairs
     link = Linker(len(blank), start.groups, replace(rows.links, same=rows.links.same[:0]), context.seed, engine.link)
     if rows.known is not None:

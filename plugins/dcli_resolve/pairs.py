@@ -1,20 +1,18 @@
-"""The candidate pairs, with their evidence."""
+"""Pairs of rows, with their evidence."""
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
 
 from dcli import Context, Floats
-from dcli_graph.kernels import Array, in_chunks, kernel
-from dcli_graph.neighbours import nearest, unique_pairs
+from dcli_graph.kernels import Array, in_chunks
 from dcli_resolve.compare import AGREED, OPPOSED, SCALE
 from dcli_resolve.distinct import Distinct
 from dcli_resolve.engine import Corpus
 from dcli_resolve.model import similarity
-
-CANDIDATES = 16
 
 
 @dataclass(frozen=True)
@@ -53,65 +51,19 @@ class Pairs:
     right: Array
     evidence: Array
 
+    @classmethod
+    def joined(cls, parts: Iterable[Pairs]) -> Pairs:
+        return cls(*map(np.concatenate, zip(*((part.left, part.right, part.evidence) for part in parts), strict=True)))
+
     def where(self, kept: Array) -> Pairs:
         return Pairs(self.left[kept], self.right[kept], self.evidence[kept])
 
 
-def _candidates(comparer: Comparer, sources: Array, rows: Array, context: Context) -> tuple[Array, Array]:
-    budget = min(4000, max(300, 8_000_000 // len(sources)))
-    k = CANDIDATES if len(sources) < 15_000 else CANDIDATES // 2  # A small file can afford to look further.
-    found = comparer.corpus.search(sources, rows, k, budget, context)
-    if len(rows) < len(sources):
-        some, found = found, np.full((len(sources), k), -1, np.int32)
-        found[rows] = some
-    if comparer.vectors is not None:
-        found = np.hstack([found, nearest(comparer.vectors, CANDIDATES // 4, context)[0]])
-    return unique_pairs(found)
+def weigh(comparer: Comparer, left: Array, right: Array, hopeless: float, context: Context) -> Pairs:
+    """Compare pairs, and keep those whose similarity is above ``hopeless``."""
 
-
-def find_pairs(comparer: Comparer, sources: Array | None, rows: Array, context: Context) -> Pairs:
-    """Compare each of ``rows`` with its candidates, and keep the pairs that are not hopeless."""
-    hopeless = 0.18 if sources is None else 0.12  # Between sources, even a weak best partner may be right.
-    sources = np.zeros(comparer.count, np.int64) if sources is None else sources
-    left, right = _candidates(comparer, sources, rows, context)
-
-    def weigh(start: int, stop: int) -> Pairs:
+    def part(start: int, stop: int) -> Pairs:
         evidence = comparer(left[start:stop], right[start:stop])
         return Pairs(left[start:stop], right[start:stop], evidence).where(similarity(evidence) > hopeless)
 
-    parts = list(in_chunks(weigh, len(left), comparer.corpus.batch, context, "Comparing"))
-    return Pairs(*(np.concatenate([getattr(part, name) for part in parts]) for name in ("left", "right", "evidence")))
-
-
-@kernel
-def rivals(left: Array, right: Array, alike: Array, groups: Array) -> Array:
-    """Return, for both ends of each pair, its best other partner's similarity in the group of this partner."""
-    ends = np.zeros(len(groups) + 1, np.int64)
-    for pair in range(len(left)):
-        ends[left[pair] + 1] += 1
-        ends[right[pair] + 1] += 1
-    for row in range(len(groups)):
-        ends[row + 1] += ends[row]
-    listed = np.empty(2 * len(left), np.int32)
-    for pair in range(len(left)):
-        for row in (left[pair], right[pair]):
-            listed[ends[row]] = pair
-            ends[row] += 1
-    best, second = np.zeros(len(groups), np.float32), np.zeros(len(groups), np.float32)
-    result, start = np.empty((2, len(left)), np.float32), 0
-    for row in range(len(groups)):
-        for step in range(3):  # Rank, read off, clear.
-            for at in range(start, ends[row]):
-                pair = listed[at]
-                group = groups[left[pair] + right[pair] - row]
-                if step == 0:
-                    best[group], second[group] = (
-                        max(best[group], alike[pair]),
-                        max(second[group], min(best[group], alike[pair])),
-                    )
-                elif step == 1:
-                    result[int(row == right[pair]), pair] = second[group] if alike[pair] == best[group] else best[group]
-                else:
-                    best[group] = second[group] = 0
-        start = ends[row]
-    return result
+    return Pairs.joined(in_chunks(part, len(left), comparer.corpus.batch, context, "Comparing"))

@@ -14,8 +14,10 @@ from dcli_resolve.compare import NUMBERS_DIFFER
 from dcli_resolve.cut import first_cut, linking_cut
 from dcli_resolve.distinct import Distinct
 from dcli_resolve.model import Model, similarity
-from dcli_resolve.pairs import Pairs, rivals
+from dcli_resolve.pairs import Pairs
+from dcli_resolve.rivals import rivals
 from dcli_resolve.roles import is_place
+from dcli_resolve.shortlist import Shortlist
 
 _NUMBER_COST = 1.5
 _VETO = 6.0
@@ -61,7 +63,7 @@ def _number_costs(pairs: Pairs, alike: Array, exact: Array, count: int) -> Array
     return np.stack([exact * (_NUMBER_COST + veto) * np.clip((0.5 - rate) / 0.2, 0, 1), np.full(len(exact), veto)])
 
 
-def _clean_sources(sources: Ints, weights: Ints, pairs: Pairs, alike: Array, rival: Array) -> Ints:
+def _clean_sources(sources: Ints, weights: Ints, pairs: Pairs, alike: Array, rival: Array, cut: float) -> Ints:
     """Return each row's source if that looks clean, else -1.
 
     Duplicates within a source compete for one partner in each other source, so one is nearly always
@@ -70,7 +72,7 @@ def _clean_sources(sources: Ints, weights: Ints, pairs: Pairs, alike: Array, riv
     left, right, count = sources[pairs.left], sources[pairs.right], sources.max() + 1
     partnered = (left != right) & (alike > rival.max(axis=0))
     partners = np.bincount(np.concatenate([pairs.left[partnered], pairs.right[partnered]]), minlength=len(sources))
-    sure = (alike >= first_cut(alike)) & (alike >= rival.min(axis=0))
+    sure = (alike >= cut) & (alike >= rival.min(axis=0))
     twins = np.flatnonzero(sure & (left == right))
     both = np.minimum(partners[pairs.left[twins]], partners[pairs.right[twins]]) >= count - 1
     ranges = np.bincount(left[twins], both, count) > np.bincount(left[twins], minlength=count) / 4 + 3
@@ -79,20 +81,24 @@ def _clean_sources(sources: Ints, weights: Ints, pairs: Pairs, alike: Array, riv
     return clean_groups(sources, weights, pairs.left[sure], pairs.right[sure])
 
 
-def find_start(pairs: Pairs, rows: Distinct, rule: Rule) -> Start:
+def find_start(shortlist: Shortlist, rows: Distinct, rule: Rule) -> Start:
     sources, weights = rows.sources, rows.weights
     exact = np.array([field.exact for field in rows.fields] + [False] * (rows.vectors is not None))
+    pairs, skipped = shortlist.promising()
     plain = similarity(pairs.evidence)
     costs = np.vstack([_number_costs(pairs, plain, exact, len(weights)), _discounts(rows.names)])
     alike, recurring = similarity(pairs.evidence, costs), np.full(len(weights), rule == "on")
-    groups = None
+    cut, groups = first_cut(np.concatenate([alike, skipped.similarities(costs)])), None
     if sources is not None and rule != "off":
         rival = rivals(pairs.left, pairs.right, alike, sources)
-        groups = sources if rule == "on" else _clean_sources(sources, weights, pairs, alike, rival)
+        groups = sources if rule == "on" else _clean_sources(sources, weights, pairs, alike, rival, cut)
     if sources is None or groups is None or groups.max() < 0:
-        cut = first_cut(alike)
         return Start(Model.at(cut, costs), cut, pairs, None, recurring)
 
+    if skipped.weight:  # Between clean sources a row's best pairs count, however weak they are.
+        pairs = shortlist.completed(pairs)
+        plain, alike = similarity(pairs.evidence), similarity(pairs.evidence, costs)
+        rival = rivals(pairs.left, pairs.right, alike, sources)
     clean_left, clean_right = groups[pairs.left] >= 0, groups[pairs.right] >= 0
     allowed = ~clean_left | (sources[pairs.left] != sources[pairs.right])
     unbeaten = allowed & (alike >= rival[0] * clean_right) & (alike >= rival[1] * clean_left)

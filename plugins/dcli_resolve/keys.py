@@ -1,0 +1,76 @@
+"""The keys by which a row can be found."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from dcli_graph.kernels import Array, inner_kernel
+from dcli_resolve.lines import MIX
+from dcli_resolve.records import BASE, Records
+
+_AFFIX = 4
+_PAIRED_FIELDS = 8
+_MOST_KEYS = 2048
+_POWERS = np.array([pow(int(BASE), length, 2**64) for length in range(64)], np.uint64)
+
+
+@inner_kernel
+def _hash(text: Array, start: int, seed: int) -> np.uint64:
+    total = np.uint64(seed)
+    for i in range(start, start + _AFFIX):
+        total = total * BASE + np.uint64(text[i])
+    return total
+
+
+@inner_kernel
+def _row_keys(records: Records, row: int, common: Array, keys: Array) -> int:
+    """Write a row's keys, as far as there is room, and return their count.
+
+    They are its words, their first and last letters, each two neighbours run together, whole values,
+    and pairs of values that are too common to find a row by alone.
+    """
+    made = paired = 0
+    previous = np.uint64(0)
+    for field in range(records.cells.shape[1]):
+        if records.cells[row, field] < 0 or made > len(keys) - 64:
+            continue
+        value, whole = records.values[records.cells[row, field]], np.uint64(0)
+        for at in range(value.first_word, value.first_word + min(value.words, (len(keys) - made) // 8)):
+            word = records.words[records.value_words[at]]
+            power = _POWERS[min(word.length, len(_POWERS) - 1)]
+            keys[made], keys[made + 1] = word.hash, previous * power + word.hash
+            made += 2
+            if word.length >= _AFFIX:
+                keys[made] = _hash(records.text, word.start, 1)
+                keys[made + 1] = _hash(records.text, word.start + word.length - _AFFIX, 2)
+                made += 2
+            previous, whole = word.hash, whole * power + word.hash
+        keys[made] = whole
+        made += value.words > 2
+        if paired < len(common) and value.information > 0.15 and records.total ** (1 - value.information) > 20:
+            common[paired] = whole * (whole + MIX)
+            for other in range(paired):
+                keys[made + other] = common[other] + common[paired]
+            made, paired = made + paired, paired + 1
+    return made
+
+
+@inner_kernel
+def _keys(records: Records, first_row: int, shift: np.uint64, common: Array, keys: Array) -> int:
+    count = 0
+    for row in range(len(records.cells)):
+        own = keys[count : count + _MOST_KEYS]
+        for i in range(_row_keys(records, row, common, own)):
+            own[i] = ((own[i] ^ own[i] >> np.uint64(31)) * MIX) >> shift << shift | np.uint64(first_row + row)
+            count += 1
+    return count
+
+
+def keys_of(records: Records, first_row: int) -> Array:
+    """Return the sorted hashes of the records' keys, each with its row in the low bits. Rows count from ``first_row``."""
+    words = records.values["words"][records.cells[records.cells >= 0]].sum()
+    room = 4 * words + records.cells.size + len(records.cells) * _PAIRED_FIELDS**2 // 2 + _MOST_KEYS
+    keys, shift = np.empty(room, np.uint64), np.uint64(records.total.bit_length())
+    keys = keys[: _keys(records, first_row, shift, np.empty(_PAIRED_FIELDS, np.uint64), keys)]
+    keys.sort()
+    return keys

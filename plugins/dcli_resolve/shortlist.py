@@ -1,0 +1,91 @@
+"""Decides which candidates are compared. In a large file most are hopeless, and a sample shows which."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from dcli import Context
+from dcli_graph.kernels import Array
+from dcli_graph.neighbours import nearest, unique_pairs
+from dcli_resolve.cut import LOWEST
+from dcli_resolve.model import similarity
+from dcli_resolve.pairs import Comparer, Pairs, weigh
+
+CANDIDATES = 16
+_LARGE = 15_000
+_LEAST_SAMPLE = 2000
+
+
+@dataclass(frozen=True)
+class Skipped:
+    """The evidence of a sample of the pairs that were not compared. Each stands for ``weight`` of them."""
+
+    evidence: Array
+    weight: int
+
+    def similarities(self, costs: Array) -> Array:
+        return np.repeat(similarity(self.evidence, costs), self.weight)
+
+
+def _floor(overlap: Array, alike: Array) -> float:
+    """Return the highest overlap below which promising pairs are at most a thirtieth as common as among all.
+
+    A pair is promising if some cut could accept it, or else if it is among the best twentieth.
+    """
+    order = np.argsort(overlap, kind="stable")
+    lost = 1 + np.cumsum(alike[order] >= min(LOWEST, np.quantile(alike, 0.95)))
+    return float(overlap[order[30 * lost / lost[-1] <= np.arange(len(order)) / len(order)]].max(initial=0))
+
+
+@dataclass(frozen=True)
+class Shortlist:
+    """The candidates of some rows."""
+
+    comparer: Comparer
+    rows: Array
+    found: Array
+    hopeless: float
+    context: Context
+
+    @classmethod
+    def of(cls, comparer: Comparer, sources: Array | None, rows: Array, context: Context) -> Shortlist:
+        # A small file can afford to look further.
+        budget = min(4000, max(150, 8_000_000 // comparer.count))
+        k = CANDIDATES if comparer.count < _LARGE else CANDIDATES // 2
+        found = comparer.corpus.search(np.array([] if sources is None else sources, np.int32), rows, k, budget, context)
+        hopeless = 0.18 if sources is None else 0.12  # Between sources, even a weak best partner may be right.
+        return cls(comparer, rows, found, hopeless, context)
+
+    def _screen(self) -> tuple[float, Skipped]:
+        """Return the least overlap that is worth comparing, and what a sample says of the candidates below it."""
+        step = min(len(self.rows) // _LEAST_SAMPLE, 100) if len(self.rows) >= _LARGE else 0
+        sampled = slice(None, None, step) if step else slice(0)
+        found = self.found[sampled]
+        places = np.nonzero(found["row"] >= 0)
+        left, right, overlap = self.rows[sampled][places[0]], found["row"][places], found["overlap"][places]
+        evidence = weigh(self.comparer, left.astype(np.int32), right, -1, self.context).evidence
+        alike = similarity(evidence)
+        floor = _floor(overlap, alike) if len(alike) else 0
+        return floor, Skipped(evidence[(overlap < floor) & (alike > self.hopeless)], step)
+
+    def _others(self, floor: float) -> Array:
+        others = np.full((self.comparer.count, self.found.shape[1]), -1, np.int32)
+        others[self.rows] = np.where(self.found["overlap"] >= floor, self.found["row"], -1)
+        return others
+
+    def promising(self) -> tuple[Pairs, Skipped]:
+        """Compare the candidates that are worth it, and the neighbours by vector."""
+        floor, skipped = self._screen()
+        others = self._others(floor)
+        if self.comparer.vectors is not None:
+            others = np.hstack([others, nearest(self.comparer.vectors, CANDIDATES // 4, self.context)[0]])
+        return weigh(self.comparer, *unique_pairs(others), self.hopeless, self.context), skipped
+
+    def completed(self, pairs: Pairs) -> Pairs:
+        """Add the candidates that ``pairs`` lacks."""
+        left, right = unique_pairs(self._others(0))
+        keys = (a.astype(np.int64) << 32 | b for a, b in ((left, right), (pairs.left, pairs.right)))
+        new = np.isin(*keys, assume_unique=True, invert=True)
+        return Pairs.joined([pairs, weigh(self.comparer, left[new], right[new], self.hopeless, self.context)])
