@@ -22,10 +22,13 @@ def codes(values: Sequence[str | None]) -> Ints:
 def renumber(labels: ArrayLike) -> Ints:
     """Number clusters from 0 in order of first appearance. Each negative label becomes a cluster of its own."""
     labels = np.array(labels, np.int64)
-    outliers = np.flatnonzero(labels < 0)
-    labels[outliers] = -1 - outliers
-    _, first, inverse = np.unique(labels, return_index=True, return_inverse=True)
-    return np.argsort(np.argsort(first))[inverse]
+    places, outliers = np.arange(len(labels)), labels < 0
+    if labels.max(initial=0) >= len(labels):
+        labels = np.unique(labels, return_inverse=True)[1]
+    first = np.full(len(labels), len(labels))
+    np.minimum.at(first, labels[~outliers], places[~outliers])
+    leaders = np.where(outliers, places, first[np.maximum(labels, 0)])
+    return (np.cumsum(leaders == places) - 1)[leaders]
 
 
 def fold(keys: Iterable[bytes]) -> tuple[Ints, Ints]:

@@ -28,6 +28,7 @@ from dcli_resolve.records import Census, Records, Values, Vocabulary, lay_out, w
 
 TASK_ROWS = 2**15
 TASK_PAIRS = 2**17
+_ONE_THREAD = Context(jobs=1)
 
 
 def _field(cells: dict[str, list[str]]) -> Field:
@@ -43,7 +44,7 @@ def _values(field: Field, first: Ints) -> Values:
 
 
 def _census(*columns: Values, count: int) -> Census:
-    return lay_out(columns, count)[1]
+    return lay_out(columns, count, _ONE_THREAD)[1]
 
 
 def _vocabulary(*parts: Census, count: int) -> Vocabulary:
@@ -53,7 +54,7 @@ def _vocabulary(*parts: Census, count: int) -> Vocabulary:
 
 
 def _records(vocabulary: Vocabulary, columns: tuple[Values, ...], count: int) -> Records:
-    return weighed(lay_out(columns, count)[0], vocabulary)
+    return weighed(lay_out(columns, count, _ONE_THREAD)[0], vocabulary)
 
 
 def _keys(vocabulary: Vocabulary, *columns: Values, count: int, first_row: int) -> Array:
@@ -61,7 +62,7 @@ def _keys(vocabulary: Vocabulary, *columns: Values, count: int, first_row: int) 
 
 
 def _index(*keys: Array, count: int) -> Index:
-    return invert(list(keys), count, Context(jobs=1))
+    return invert(list(keys), count, _ONE_THREAD)
 
 
 def _compare(vocabulary: Vocabulary, *columns: Values, count: int, left: Array, right: Array) -> Array:

@@ -63,7 +63,7 @@ def _prefetch(_typing: Any, array: Any, place: Any) -> Any:
 
 
 prefetch = cast(Callable[[Array, Any], None], _prefetch)
-"""In a kernel, asks the CPU to fetch an element of a flat array. It changes nothing, even out of bounds."""
+"""In a kernel, asks the CPU to fetch an element of an array, by its flat place. It changes nothing, even out of bounds."""
 
 
 def in_threads(work: Callable[[S], T], tasks: Iterable[S], context: Context) -> Generator[T, None, None]:

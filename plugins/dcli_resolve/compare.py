@@ -7,8 +7,8 @@ from __future__ import annotations
 
 import numpy as np
 
-from dcli_graph.kernels import Array, Record, inner_kernel
-from dcli_resolve.records import UNSEEN_ROWS, Records
+from dcli_graph.kernels import Array, Record, inner_kernel, prefetch
+from dcli_resolve.records import UNSEEN_ROWS, Records, look_ahead
 from dcli_resolve.spelling import LONGEST, at_most_bits, edits, find
 
 AGREED, OPPOSED, EXTRA, FLAGS = range(4)
@@ -50,11 +50,12 @@ def _load(records: Records, row: int, slots: Array, held: Array) -> int:
         if records.cells[row, field] >= 0:
             value = records.values[records.cells[row, field]]
             room = (_MOST_WORDS - size) // (1 + (field + 1 < fields)) + 1  # A long text leaves room for what follows.
+            start = value.start
             for at in range(value.first_word, value.first_word + min(value.words, room, len(slots) - size)):
                 slot, number = slots[size], records.value_words[at]
                 word = records.words[number]
                 slot.letters, slot.numeral = word.letters, word.numeral
-                slot.start, slot.length = word.start, word.length
+                slot.start, slot.length, start = start, word.length, start + word.length
                 slot.word, slot.field = number, field
                 held[number] += 1
                 size += 1
@@ -71,6 +72,15 @@ def _match_exactly(records: Records, slots: Array, size: int, other_held: Array,
         loose[count] = i
         count += other_held[slot.word] == 0
     return count
+
+
+@inner_kernel
+def _may_match(a: Record, b: Record) -> bool:
+    """Rule out by their letters most words that are not near each other. Branches would cost more than they save."""
+    only_a, only_b = a.letters & ~b.letters, b.letters & ~a.letters
+    within = ((only_a == 0) & (a.length <= b.length)) | ((only_b == 0) & (b.length < a.length))
+    close = at_most_bits(only_a, 2) & at_most_bits(only_b, 2) & (abs(a.length - b.length) <= 2)
+    return bool(within | (close & (a.letters & b.letters != 0)))
 
 
 @inner_kernel
@@ -208,7 +218,11 @@ def _compare(
 ) -> None:
     mine, theirs, size = slots[0], slots[1], 0
     known = 1 - np.log(2.5) / np.log(records.total + UNSEEN_ROWS)  # In three rows or more.
+    end = len(left) - 1
     for pair in range(len(left)):
+        for ends in (left, right):
+            prefetch(records.cells, ends[min(pair + 4, end)] * records.cells.shape[1])
+            look_ahead(records, ends[min(pair + 1, end)], ends[min(pair + 2, end)], ends[min(pair + 3, end)])
         if pair == 0 or left[pair] != left[pair - 1]:
             for i in range(size):
                 held[0, mine[i].word] = 0
@@ -220,11 +234,9 @@ def _compare(
             a = mine[loose[0, i]]
             for j in range(other_count):
                 b = theirs[loose[1, j]]
-                if a.length <= b.length:
-                    if at_most_bits(a.letters & ~b.letters, 2) and a.letters & b.letters:
-                        _match_nearly(a, b, records.text, masks)
-                elif at_most_bits(b.letters & ~a.letters, 2) and a.letters & b.letters:
-                    _match_nearly(b, a, records.text, masks)
+                if _may_match(a, b):
+                    shorter, longer = (a, b) if a.length <= b.length else (b, a)
+                    _match_nearly(shorter, longer, records.text, masks)
         _sum_fields(mine, size, held[0], known, sums[0])
         _sum_fields(theirs, other_size, held[1], known, sums[1])
         _weigh(records, left[pair], right[pair], sums, masks, out[pair])

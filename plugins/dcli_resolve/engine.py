@@ -86,7 +86,7 @@ class _LocalEngine:
     def corpus(self, rows: Distinct) -> Corpus:
         every = np.arange(len(rows.first))
         values = list(in_threads(lambda field: Values.of(field).take(every), rows.fields, self.context))
-        records, census = lay_out(values, len(every))
+        records, census = lay_out(values, len(every), self.context)
         vocabulary = Vocabulary.of(census, records.total)
         return _LocalCorpus(weighed(records, vocabulary), vocabulary)
 

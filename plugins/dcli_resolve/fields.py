@@ -91,7 +91,7 @@ def read_field(name: str, cells: list[str]) -> Field:
     if parsed and kind == "number":  # A number keeps its sign and point, and is one word.
         spelt = zip(folded, parsed.texts, parsed.values, strict=True)
         folded = Lines.of([text if plain and value is not None else plain for plain, text, value in spelt])
-    texts, codes = (folded + Lines.of([""])).distinct()
+    texts, codes = Lines.joined([folded, Lines.of([""])]).distinct()
     # Near measurements and dates are alike. Near whole numbers, such as years, house numbers and ids, are not.
     if parsed and (kind == "date" or (kind == "number" and 4 * (texts.data == ord(".")).sum() > len(texts))):
         numbers = np.full(len(texts), np.nan)

@@ -6,7 +6,8 @@ import numpy as np
 
 from dcli_graph.kernels import Array, inner_kernel
 from dcli_resolve.lines import MIX
-from dcli_resolve.records import BASE, Records
+from dcli_resolve.records import Records, look_ahead
+from dcli_resolve.words import BASE
 
 _AFFIX = 4
 _PAIRED_FIELDS = 8
@@ -23,7 +24,7 @@ def _hash(text: Array, start: int, seed: int) -> np.uint64:
 
 
 @inner_kernel
-def _row_keys(records: Records, row: int, common: Array, keys: Array) -> int:
+def _row_keys(records: Records, row: int, common_below: float, common: Array, keys: Array) -> int:
     """Write a row's keys, as far as there is room, and return their count.
 
     They are its words, their first and last letters, each two neighbours run together, whole values,
@@ -35,19 +36,20 @@ def _row_keys(records: Records, row: int, common: Array, keys: Array) -> int:
         if records.cells[row, field] < 0 or made > len(keys) - 64:
             continue
         value, whole = records.values[records.cells[row, field]], np.uint64(0)
+        start = value.start
         for at in range(value.first_word, value.first_word + min(value.words, (len(keys) - made) // 8)):
             word = records.words[records.value_words[at]]
             power = _POWERS[min(word.length, len(_POWERS) - 1)]
             keys[made], keys[made + 1] = word.hash, previous * power + word.hash
             made += 2
             if word.length >= _AFFIX:
-                keys[made] = _hash(records.text, word.start, 1)
-                keys[made + 1] = _hash(records.text, word.start + word.length - _AFFIX, 2)
+                keys[made] = _hash(records.text, start, 1)
+                keys[made + 1] = _hash(records.text, start + word.length - _AFFIX, 2)
                 made += 2
-            previous, whole = word.hash, whole * power + word.hash
+            previous, whole, start = word.hash, whole * power + word.hash, start + word.length
         keys[made] = whole
         made += value.words > 2
-        if paired < len(common) and value.information > 0.15 and records.total ** (1 - value.information) > 20:
+        if paired < len(common) and 0.15 < value.information < common_below:
             common[paired] = whole * (whole + MIX)
             for other in range(paired):
                 keys[made + other] = common[other] + common[paired]
@@ -57,10 +59,12 @@ def _row_keys(records: Records, row: int, common: Array, keys: Array) -> int:
 
 @inner_kernel
 def _keys(records: Records, first_row: int, shift: np.uint64, common: Array, keys: Array) -> int:
-    count = 0
-    for row in range(len(records.cells)):
+    count, end = 0, len(records.cells) - 1
+    common_below = 1 - np.log(20) / np.log(records.total)  # In more than 20 rows.
+    for row in range(end + 1):
+        look_ahead(records, min(row + 1, end), min(row + 2, end), min(row + 3, end))
         own = keys[count : count + _MOST_KEYS]
-        for i in range(_row_keys(records, row, common, own)):
+        for i in range(_row_keys(records, row, common_below, common, own)):
             own[i] = ((own[i] ^ own[i] >> np.uint64(31)) * MIX) >> shift << shift | np.uint64(first_row + row)
             count += 1
     return count

@@ -72,6 +72,11 @@ class Lines:
         lines = cls.split(("\n".join(texts) + "\n" * bool(texts)).encode(errors="surrogatepass"))
         return lines if len(lines) == len(texts) else cls.of([text.replace("\n", " ") for text in texts])
 
+    @classmethod
+    def joined(cls, parts: Sequence[Lines]) -> Lines:
+        lengths = np.concatenate([[0], *(np.diff(part.bounds) for part in parts)])
+        return cls(np.concatenate([part.data for part in parts]), np.cumsum(lengths))
+
     def __len__(self) -> int:
         return len(self.bounds) - 1
 
@@ -80,9 +85,6 @@ class Lines:
 
     def __iter__(self) -> Iterator[str]:
         return iter(str(self).split("\n")[:-1])
-
-    def __add__(self, other: Lines) -> Lines:
-        return Lines(np.append(self.data, other.data), np.append(self.bounds, other.bounds[1:] + len(self.data)))
 
     @cached_property
     def hashes(self) -> Array:
@@ -103,7 +105,7 @@ class Lines:
             return self
         order = np.arange(len(self))
         order[places] = len(self) + np.arange(len(places))
-        return (self + Lines.of(texts)).take(order)
+        return Lines.joined([self, Lines.of(texts)]).take(order)
 
     def distinct(self) -> tuple[Lines, Array]:
         """Return each text once, and every text's place among those. Content alone shuffles them, the empty first."""

@@ -8,12 +8,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dcli_graph.kernels import Array, kernel
+from dcli import Context
+from dcli_graph.kernels import Array, inner_kernel, prefetch
 from dcli_resolve.fields import Field
 from dcli_resolve.lines import Lines, numbered
+from dcli_resolve.words import split
 
-BASE = np.uint64(0x9E3779B97F4A7C15)
-"""Words are hashed as polynomials in this, so the hash of two words run together follows from theirs."""
 UNSEEN_ROWS = 10
 """Added to the count of rows, so that in a tiny file a shared word still says something."""
 _ROMAN = [
@@ -23,26 +23,15 @@ _ROMAN = [
 _LEGAL_FORMS = "inc incorporated corp corporation company co llc llp ltd limited plc gmbh sarl pty"
 """These come and go in one firm's name, however rare they are in a small file."""
 
-# Information is minus the log of the share of rows that hold something, in units of what one row alone holds.
-VALUE = np.dtype(
-    [("first_word", "i4"), ("words", "i4"), ("start", "i8"), ("length", "i4"), ("information", "f4"), ("rank", "f8")]
-)
-"""``start`` and ``length`` place it in the text, without spaces. ``rank`` is the share of rows below a quantity."""
-WORD = np.dtype(
-    [("hash", "u8"), ("letters", "u8"), ("start", "i8"), ("information", "f4"), ("length", "u2"), ("numeral", "u2")]
-)
-"""``letters`` has a bit for each character that it holds. ``numeral`` is 1 with a digit, and 2 if Roman."""
-
 
 class Records(NamedTuple):
     cells: Array
     """Rows by fields: the number of each cell's value, or -1 for a blank."""
     values: Array
     value_words: Array
-    """The numbers of each value's words, one value after another."""
     words: Array
     text: Array
-    """A byte a character. Those beyond ASCII share 128 codes, which only near-misses rely on."""
+    """These four are a `Split`."""
     wordy: Array
     """Whether each field is mostly words, as against numbers, codes and email addresses."""
     total: int
@@ -105,82 +94,52 @@ class Vocabulary:
         return replace(self, information=np.full_like(self.information, 0.5))
 
 
-@kernel
-def _split(lines: Array, values: Array) -> tuple[Array, Array, Array]:
-    """Split a line a value into words. In scripts that are written without spaces, each character is one."""
-    most = 1
-    for code in lines:
-        most += 1 if code <= 32 else 2 if code >= 0x2E80 else 0
-    starts, hashes, text = np.zeros(most, np.int64), np.zeros(most, np.uint64), np.empty(len(lines), np.uint8)
-    count = size = line = first_word = start = 0
-    for code in lines:
-        alone = 0x2E80 <= code < 0xA000 or code >= 0x20000
-        if (code <= 32 or alone) and size > starts[count]:
-            count += 1
-            starts[count] = size
-        if code > 32:
-            text[size] = code if code < 128 else 128 + code % 128
-            hashes[count] = hashes[count] * BASE + np.uint64(code)
-            size += 1
-            if alone:
-                count += 1
-                starts[count] = size
-        elif code == 10:
-            value = values[line]
-            value.first_word, value.words = first_word, count - first_word
-            value.start, value.length = start, size - start
-            line, first_word, start = line + 1, count, size
-    return starts[: count + 1], hashes[:count], text[:size]
+@inner_kernel
+def look_ahead(records: Records, soon: int, later: int, last: int) -> None:
+    """Prefetch for three rows that will be read in this order. Each gets one step further, from values to words."""
+    for field in range(records.cells.shape[1]):
+        prefetch(records.values, records.cells[last, field])
+        value = records.values[max(records.cells[later, field], 0)]
+        prefetch(records.value_words, value.first_word)
+        prefetch(records.text, value.start)
+        value = records.values[max(records.cells[soon, field], 0)]
+        for at in range(3):  # Whether or not it has so many, which spares a branch.
+            prefetch(records.words, records.value_words[min(value.first_word + at, len(records.value_words) - 1)])
 
 
-@kernel
-def _describe(cells: Array, values: Array, value_words: Array, words: Array, text: Array) -> tuple[Array, Array]:
-    """Fill in each word's letters, and return the counts of a `Census`."""
-    for word in words:
-        for at in range(word.start, word.start + word.length):
-            digit = 48 <= text[at] < 58
-            word.numeral |= digit
-            word.letters |= np.uint64(1) << np.uint64(text[at] - 48 if digit else 10 + text[at] % 54)
-    rows, last = np.zeros(len(words), np.int32), np.full(len(words), -1, np.int32)
-    balance = np.zeros(cells.shape[1], np.int64)
-    for row in range(len(cells)):
-        for field in range(cells.shape[1]):
-            if cells[row, field] >= 0:
-                value = values[cells[row, field]]
-                for at in range(value.first_word, value.first_word + value.words):
-                    number = value_words[at]
-                    rows[number] += last[number] != row
-                    last[number] = row
-                    balance[field] += -1 if words[number].numeral == 1 else 2
-    return rows, balance
-
-
-def _hashed(lines: str, count: int) -> tuple[Array, Array, Array, Array]:
-    values = np.zeros(count, VALUE)
-    return values, *_split(np.frombuffer(lines.encode("utf-32-le"), np.uint32), values)
+@inner_kernel
+def _describe(records: Records, tallies: Array, balance: Array) -> None:
+    """Count for a `Census`. A word's ``tallies`` are its rows, and the one after the last of them."""
+    end = len(records.cells) - 1
+    for row in range(end + 1):
+        look_ahead(records, min(row + 1, end), min(row + 2, end), min(row + 3, end))
+        for field, cell in enumerate(records.cells[row]):
+            if cell >= 0:
+                value = records.values[cell]
+                for number in records.value_words[value.first_word : value.first_word + value.words]:
+                    tallies[number, 0] += tallies[number, 1] != row + 1
+                    tallies[number, 1] = row + 1
+                    balance[field] += -1 if records.words[number].numeral == 1 else 2
 
 
 def _hashes(words: str) -> Array:
-    return _hashed(words + "\n", 1)[2]
+    return split([Lines.of([words])], Context(jobs=1)).words["hash"]
 
 
-def lay_out(fields: Sequence[Values], total: int) -> tuple[Records, Census]:
+def lay_out(fields: Sequence[Values], total: int, context: Context) -> tuple[Records, Census]:
     """Lay out at least one field, for some of ``total`` rows. The records are ready once they are `weighed`."""
+    values, value_words, words, text = split([field.texts for field in fields], context)
     offsets = np.cumsum([0, *(len(field.texts) for field in fields)])
-    values, starts, hashes, text = _hashed("".join(str(field.texts) for field in fields), offsets[-1])
-    first, value_words = numbered(hashes)
-    hashes, words = hashes[first], np.zeros(len(first), WORD)
-    words["hash"], words["start"] = hashes, starts[first]
-    words["length"] = np.minimum(starts[first + 1] - starts[first], 2**16 - 1)
-
     cells = np.empty((len(fields[0].codes), len(fields)), np.int32)
     for i, field in enumerate(fields):
         cells[:, i] = np.where(field.codes > 0, field.codes + offsets[i], -1)
         own = values[offsets[i] : offsets[i + 1]]
         own["information"], own["rank"] = field.information, field.rank
-    census = Census(hashes, *_describe(cells, values, value_words, words, text))
-    words["numeral"][np.isin(hashes, _hashes(" ".join(_ROMAN)))] = 2
-    return Records(cells, values, value_words, words, text, np.array([not f.emails for f in fields]), total), census
+    records = Records(cells, values, value_words, words, text, np.array([not f.emails for f in fields]), total)
+    tallies, balance = np.zeros((len(words), 2), np.int32), np.zeros(len(fields), np.int64)
+    _describe(records, tallies, balance)
+    words["numeral"][np.isin(words["hash"], _hashes(" ".join(_ROMAN)))] = 2
+    return records, Census(words["hash"].copy(), tallies[:, 0], balance)
 
 
 def weighed(records: Records, vocabulary: Vocabulary) -> Records:
