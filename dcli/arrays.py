@@ -19,15 +19,21 @@ def codes(values: Sequence[str | None]) -> Ints:
     return np.fromiter(map(number.__getitem__, values), np.int64, len(values))
 
 
+def _firsts(kinds: Ints) -> Ints:
+    """Return where each kind first stands."""
+    first = np.full(kinds.max(initial=-1) + 1, len(kinds))
+    np.minimum.at(first, kinds, np.arange(len(kinds)))
+    return first
+
+
 def renumber(labels: ArrayLike) -> Ints:
     """Number clusters from 0 in order of first appearance. Each negative label becomes a cluster of its own."""
     labels = np.array(labels, np.int64)
     places, outliers = np.arange(len(labels)), labels < 0
-    if labels.max(initial=0) >= len(labels):
+    if labels.max(initial=0) > 2 * len(labels):
         labels = np.unique(labels, return_inverse=True)[1]
-    first = np.full(len(labels), len(labels))
-    np.minimum.at(first, labels[~outliers], places[~outliers])
-    leaders = np.where(outliers, places, first[np.maximum(labels, 0)])
+    shifted = np.maximum(labels + 1, 0)
+    leaders = np.where(outliers, places, _firsts(shifted)[shifted])
     return (np.cumsum(leaders == places) - 1)[leaders]
 
 
@@ -36,6 +42,24 @@ def fold(keys: Iterable[bytes]) -> tuple[Ints, Ints]:
     digests = np.frombuffer(b"".join([blake2b(key, digest_size=16).digest() for key in keys]), "S16")
     _, first, kinds = np.unique(digests, return_index=True, return_inverse=True)
     return first, kinds
+
+
+def refine(kinds: Ints, keys: Iterable[Ints]) -> tuple[Ints, Ints]:
+    """Split kinds, numbered from 0, by whole keys. Return where each new kind first stands, and each item's kind.
+
+    The new kinds are in the order of the old ones, and then of the keys.
+    """
+    combined = kinds
+    for key in keys:
+        if span := int(key.max(initial=0)) - (low := int(key.min(initial=0))):
+            if span > 2**31:
+                key, low, span = np.unique(key, return_inverse=True)[1], 0, len(key)
+            if (int(combined.max()) + 1) * (span + 1) > 2**62:
+                combined = np.unique(combined, return_inverse=True)[1]
+            combined = combined * (span + 1) + (key - low)
+    if combined is not kinds:
+        kinds = np.unique(combined, return_inverse=True)[1]
+    return _firsts(kinds), kinds
 
 
 def encoded(texts: Iterable[str]) -> Iterable[bytes]:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Unpack
 import numpy as np
 
 from dcli import defaults, registry
-from dcli.arrays import codes, encoded, first_not_finite, fold, positions, release, renumber
+from dcli.arrays import codes, encoded, first_not_finite, fold, positions, refine, release, renumber
 from dcli.context import Context, RunOptions
 from dcli.data import Assignments, Clustering, Dataset, Floats, Ints, Vectors
 from dcli.errors import InputError, PluginError, UsageError
@@ -151,11 +151,7 @@ def _fold(
     if links:  # Two copies that were called different must be able to part.
         ends = np.unique(links.different)
         named[ends] = 1 + codes([ids[i] for i in ends])
-    for mark in (*marks.values(), named):
-        if mark.any():
-            _, first, kinds = np.unique(
-                kinds * len(ids) + np.unique(mark, return_inverse=True)[1], return_index=True, return_inverse=True
-            )
+    first, kinds = refine(kinds, [*marks.values(), named])
     chosen = first.tolist()
     dataset = Dataset(
         [ids[i] for i in chosen],

@@ -111,8 +111,6 @@ def _alike(source: Source | Table, reading: Reading) -> list[Table]:
 
 def _repeat(ids: Sequence[str], sources: Sequence[str] | None) -> str | None:
     """Return an id that stands twice within one source, if there is one."""
-    if len(set(ids)) == len(ids):
-        return None
     counts = Counter(zip(sources or [""] * len(ids), ids, strict=True))
     return next((id_ for (_, id_), count in counts.items() if count > 1), None)
 
@@ -133,7 +131,8 @@ def _rows(tables: Sequence[Table], reading: Reading) -> Rows:
     ids = [] if id_column is None else table.columns[id_column]
     unasked = written_by_dcli(table)
     scopes = files or sources or (table.columns.get("source") if "cluster" in unasked else None)
-    repeat = _repeat(ids, scopes)
+    unique = len(set(ids)) == len(ids)
+    repeat = None if unique else _repeat(ids, scopes)
     if reading.id and repeat is not None:
         raise InputError(
             f"the id {repeat!r} stands twice in column {id_column!r} of {table.name}",
@@ -142,8 +141,8 @@ def _rows(tables: Sequence[Table], reading: Reading) -> Rows:
     if repeat is not None or (not reading.id and "" in ids):
         id_column = None
     if id_column is None:
-        ids = [str(number) for one in tables for number in range(len(one))]
-    if prefixes := files or (scopes if len(set(ids)) < len(ids) else None):
+        ids, unique = [str(number) for one in tables for number in range(len(one))], True
+    if prefixes := files or (None if unique else scopes):
         ids = distinct_names(f"{prefix}:{id_}" for prefix, id_ in zip(prefixes, ids, strict=True))
 
     compared = [header for header in _compared(table.columns, reading, table.name, unasked) if header != id_column]

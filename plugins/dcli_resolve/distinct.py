@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from dcli import Dataset, Floats, Ints, Links
+from dcli.arrays import refine
 from dcli_graph.kernels import Array
 from dcli_graph.neighbours import centred
 from dcli_resolve.fields import Field
@@ -42,28 +43,17 @@ def _blank(fields: list[Field]) -> Array:
     return blank
 
 
-def _unique(keys: list[Array]) -> tuple[Ints, Ints]:
-    """Return one row of each kind, in the order of the keys, and each row's kind. No key is below -1."""
-    combined = np.zeros(len(keys[0]), np.int64)
-    for key in keys:
-        if (int(combined.max()) + 1) * (int(key.max()) + 2) > 2**62:
-            combined = np.unique(combined, return_inverse=True)[1]
-        combined = combined * (int(key.max()) + 2) + key + 1
-    _, first, kinds = np.unique(combined, return_index=True, return_inverse=True)
-    return first, kinds
-
-
 def fold_rows(data: Dataset, fields: list[Field], links: Links | None) -> Distinct:
     links = links or Links(np.empty((0, 2), np.int64), np.empty((0, 2), np.int64))
-    content, named = _unique([field.codes for field in fields])[1], np.zeros(len(data), np.int64)
+    named = np.zeros(len(data), np.int64)
+    _, content = refine(np.zeros_like(named), (field.codes for field in fields))
     named[links.different] = links.different + 1
     known = data.known
     if known is not None:
         copied = np.full(len(data), -1)  # A new copy of a known row belongs where that is.
         np.maximum.at(copied, content, known)
         known = np.where((known < 0) & (named == 0) & ~_blank(fields), copied[content], known)
-    marks = [data.sources, None if known is None else np.unique(known, return_inverse=True)[1]]
-    first, kinds = _unique([content, named, *(mark for mark in marks if mark is not None)])
+    first, kinds = refine(content, (mark for mark in (named, data.sources, known) if mark is not None))
     return Distinct(
         first,
         kinds,

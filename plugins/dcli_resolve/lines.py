@@ -8,10 +8,11 @@ from functools import cached_property
 
 import numpy as np
 
-from dcli_graph.kernels import Array, inner_kernel
+from dcli_graph.kernels import Array, inner_kernel, prefetch
 
 MIX = np.uint64(0xBF58476D1CE4E5B9)
 """An odd number, a product with which spreads any bit over all higher ones."""
+_AHEAD = 24
 
 
 @inner_kernel
@@ -27,19 +28,23 @@ def _hash(data: Array, bounds: Array, hashes: Array) -> None:
 @inner_kernel
 def _gather(data: Array, starts: Array, bounds: Array, out: Array) -> None:
     for line in range(len(starts)):
-        for at in range(bounds[line + 1] - bounds[line]):
-            out[bounds[line] + at] = data[starts[line] + at]
+        prefetch(data, starts[min(line + _AHEAD, len(starts) - 1)])
+        source, target = data[starts[line] :], out[bounds[line] : bounds[line + 1]]
+        for at in range(len(target)):
+            target[at] = source[at]
 
 
 @inner_kernel
-def _number(keys: Array, bits: int, table: Array, first: Array, numbers: Array) -> int:
-    count = 0
+def _number(keys: Array, bits: int, table: Array, seen: Array, first: Array, numbers: Array) -> int:
+    count, shift = 0, np.uint64(64 - bits)
     for at, key in enumerate(keys):
-        slot = np.int64(key * MIX >> np.uint64(64 - bits))
-        while table[slot] and keys[first[table[slot] - 1]] != key:
+        prefetch(table, keys[min(at + _AHEAD, len(keys) - 1)] * MIX >> shift)
+        prefetch(seen, table[keys[min(at + _AHEAD // 2, len(keys) - 1)] * MIX >> shift] - 1)
+        slot = np.int64(key * MIX >> shift)
+        while table[slot] and seen[table[slot] - 1] != key:
             slot = (slot + 1) & (len(table) - 1)
         if not table[slot]:
-            first[count] = at
+            first[count], seen[count] = at, key
             count += 1
             table[slot] = count
         numbers[at] = table[slot] - 1
@@ -50,7 +55,8 @@ def numbered(keys: Array) -> tuple[Array, Array]:
     """Number whole keys in order of first appearance. Return where each first stands, and every key's number."""
     bits = (3 * len(keys) // 2 + 1).bit_length()
     first, numbers = np.empty(len(keys), np.int64), np.empty(len(keys), np.int32)
-    count = _number(keys.astype(np.uint64, copy=False), bits, np.zeros(2**bits, np.int32), first, numbers)
+    keys = keys.astype(np.uint64, copy=False)
+    count = _number(keys, bits, np.zeros(2**bits, np.int32), np.empty_like(keys), first, numbers)
     return first[:count], numbers
 
 

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from dcli import Ints, Links
+from dcli.arrays import renumber
 from dcli_graph.agglomerate import Tree, link_graph
 from dcli_graph.kernels import Array, inner_kernel, kernel
 from dcli_resolve.model import sigmoid
@@ -61,13 +62,24 @@ class Linker:
             x, y = (_draw(members, sizes, clusters, rng) for clusters in (a, b))
             drawn = judge(x.ravel(), y.ravel()).reshape(x.shape)
             total = (sigmoid(drawn) * (drawn >= least)).mean(axis=1) * sizes[a] * sizes[b] / demand
-            merged = Links(tree.pairs, self.links.different)
-            tree = self.link(x[:, 0], y[:, 0], total, ones, floor, self.groups, merged)
-            before, labels = sizes[labels], tree.cut(floor)
+            before, labels = sizes[labels], self._merge(labels, members, x[:, 0], y[:, 0], total, floor)
             grown = np.bincount(labels)[labels] > before
             if (grown & (before > CANDIDATES)).mean() < self.settled:
                 break
         return labels
+
+    def _merge(self, labels: Ints, members: Array, left: Array, right: Array, total: Array, floor: float) -> Ints:
+        """Link whole clusters, given a row of each of two and their total similarity. Other rows are left out of it."""
+        rows = members[np.isin(labels[members], labels[np.concatenate([left, right])])]
+        place = np.full(self.count, -1)
+        place[rows] = np.arange(len(rows))
+        chained, different = np.flatnonzero(np.diff(labels[rows]) == 0), place[self.links.different]
+        links = Links(np.column_stack([chained, chained + 1]), different[(different >= 0).all(axis=1)])
+        groups = None if self.groups is None else self.groups[rows]
+        tree = self.link(place[left], place[right], total, np.ones(len(rows)), floor, groups, links)
+        merged = labels.copy()
+        merged[rows] = labels.max() + 1 + tree.cut(floor)
+        return renumber(merged)
 
 
 @kernel

@@ -22,6 +22,7 @@ VALUE = np.dtype(
 WORD = np.dtype([("hash", "u8"), ("letters", "u8"), ("information", "f4"), ("length", "u2"), ("numeral", "u2")])
 """``letters`` has a bit for each character that it holds. ``numeral`` is 1 with a digit, and 2 if Roman."""
 
+_LETTERS = np.array([1 << (code - 48 if 48 <= code < 58 else 10 + code % 54) for code in range(256)], np.uint64)
 _VALUES_A_TASK = 2**14
 
 
@@ -60,11 +61,10 @@ def _split(lines: Array, values: Array, hashes: Array, lengths: Array, text: Arr
 
 @inner_kernel
 def _spell(words: Array, ends: Array, text: Array) -> None:
-    for word, end in zip(words, ends):  # noqa: B905
-        for character in text[end - word.length : end]:
-            digit = 48 <= character < 58
-            word.numeral |= digit
-            word.letters |= np.uint64(1) << np.uint64(character - 48 if digit else 10 + character % 54)
+    for number, word in enumerate(words):
+        for character in text[ends[number] - word.length : ends[number]]:
+            word.letters |= _LETTERS[character]
+        word.numeral = word.letters % np.uint64(1024) > 0
 
 
 def split(columns: Sequence[Lines], context: Context) -> Split:
