@@ -34,7 +34,8 @@ def renumber(labels: ArrayLike) -> Ints:
         labels = np.unique(labels, return_inverse=True)[1]
     shifted = np.maximum(labels + 1, 0)
     leaders = np.where(outliers, places, _firsts(shifted)[shifted])
-    return (np.cumsum(leaders == places) - 1)[leaders]
+    numbers: Ints = np.cumsum(leaders == places) - 1
+    return numbers[leaders]
 
 
 def fold(keys: Iterable[bytes]) -> tuple[Ints, Ints]:

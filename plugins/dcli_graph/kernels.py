@@ -48,7 +48,6 @@ def vector_kernel(function: F) -> F:
     return cast(F, numba.njit(cache=True, nogil=True, fastmath={"reassoc", "contract"})(function))
 
 
-@intrinsic
 def _prefetch(_typing: Any, array: Any, place: Any) -> Any:
     def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> None:
         data = context.make_array(array)(context, builder, arguments[0]).data
@@ -62,8 +61,8 @@ def _prefetch(_typing: Any, array: Any, place: Any) -> Any:
     return numba.void(array, place), generate
 
 
-prefetch = cast(Callable[[Array, Any], None], _prefetch)
-"""In a kernel, asks the CPU to fetch an element of an array, by its flat place. It changes nothing, even out of bounds."""
+prefetch = cast(Callable[[Array, Any], None], intrinsic(_prefetch))
+"""In a kernel, asks the CPU to fetch an array's element, by its flat place. It is harmless even out of bounds."""
 
 
 def in_threads(work: Callable[[S], T], tasks: Iterable[S], context: Context) -> Generator[T, None, None]:

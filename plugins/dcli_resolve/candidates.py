@@ -16,18 +16,6 @@ _SLOTS = 4096
 
 
 @inner_kernel
-def _prefetch(index: Index, rows: Array, place: int) -> None:
-    """Ask for what the next two rows will read, as the search otherwise spends its time waiting for memory."""
-    for ahead in range(1, min(3, len(rows) - place)):
-        start, stop = index.row_bounds[rows[place + ahead]], index.row_bounds[rows[place + ahead] + 1]
-        for at in range(start, min(stop, start + (12 if ahead == 1 else _MOST_KEYS))):
-            if ahead == 1:
-                prefetch(index.postings, index.keys[index.row_keys[at]].start)
-            else:
-                prefetch(index.keys, index.row_keys[at])
-
-
-@inner_kernel
 def _read(index: Index, row: int, budget: int, totals: Array, read: Array) -> int:
     """List the postings of a row's rarest keys in ``read``, add up their weights by row, and return their count."""
     spent = 0
@@ -101,7 +89,6 @@ def _search(
     found: Array,
 ) -> None:
     for place, row in enumerate(rows):
-        _prefetch(index, rows, place)
         _choose(index, sources, row, totals, read[: _read(index, row, len(read) // 2, totals, read)], chosen, best)
         for i in range(found.shape[1]):
             found[place, i].row = chosen[0, i]

@@ -5,6 +5,7 @@ from __future__ import annotations
 import html
 import re
 import string
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -12,7 +13,7 @@ import numpy as np
 import dcli_values
 from dcli_graph.kernels import Array
 from dcli_resolve.lines import Lines
-from dcli_resolve.roles import Bookkeeping, are_phones, bookkeeping, phone_digits
+from dcli_resolve.roles import Bookkeeping, are_phones, bookkeeping, is_stamp, phone_digits
 from dcli_text.folding import fold
 
 _SAMPLE = 1000
@@ -48,12 +49,23 @@ class Field:
         return replace(self, codes=self.codes[rows])
 
 
+def _rewritten(texts: Lines, flagged: Array, rewrite: Callable[[str], str]) -> Lines:
+    """Rewrite the texts that hold a flagged byte."""
+    places = np.flatnonzero(np.logical_or.reduceat(flagged, texts.bounds[:-1]))
+    return texts.replace(places, list(map(rewrite, texts.take(places))))
+
+
+def _unmarked(text: str) -> str:
+    text = html.unescape(text).replace("'", "")
+    return _CODE.sub(lambda code: code[0].replace("-", "").replace("/", ""), text)
+
+
 def _folded(texts: Lines) -> Lines:
     """Fold many texts as `fold` would, but the plain ASCII ones all in one pass. Fillers become blanks."""
-    unusual = (texts.data > 127) | (texts.data == ord("&"))
-    unusual[[mark.start() for mark in _MARK.finditer(texts.data.data)]] = True
-    places = np.flatnonzero(np.logical_or.reduceat(unusual, texts.bounds[:-1]))
-    simple = texts.replace(places, [_fold_text(text) for text in texts.take(places)])
+    marked = texts.data == ord("&")
+    marked[[mark.start() for mark in _MARK.finditer(texts.data.data)]] = True
+    simple = _rewritten(texts, marked, _unmarked)
+    simple = _rewritten(simple, simple.data > 127, lambda text: fold(text.replace("'", "").replace("’", "")))
     plain = (b"\n" + simple.data.tobytes()).translate(_ASCII_FOLDS, b"'")
     while b"  " in plain:
         plain = plain.replace(b"  ", b" ")
@@ -63,30 +75,26 @@ def _folded(texts: Lines) -> Lines:
     return folded.replace(blanks, [""] * len(blanks))
 
 
-def _fold_text(text: str) -> str:
-    text = html.unescape(text).replace("'", "").replace("’", "")
-    return fold(_CODE.sub(lambda code: code[0].replace("-", "").replace("/", ""), text))
-
-
-def _understood(distinct: Lines) -> dcli_values.Parsed | None:
-    """Spell a column of numbers, dates or telephone numbers in one way. A sample says whether it is one."""
+def _understood(distinct: Lines, name: str) -> tuple[dcli_values.Kind, dcli_values.Parsed | None]:
+    """Tell a column's kind from a sample, and spell numbers, dates and telephone numbers in one way."""
     sample = list(distinct.take(np.arange(min(len(distinct), _SAMPLE))))
     joined = "".join(sample)
     if 10 * sum(map(joined.count, string.digits)) <= len(joined):  # However they are spelt, they have more digits.
-        return None
+        return "text", None
     parsed = dcli_values.parse(sample)
     if parsed.kind != "date" and any(mark in distinct.data for mark in b"+(") and are_phones(sample):
-        return dcli_values.Parsed("text", list(map(phone_digits, distinct)), [])
-    if parsed.kind == "text":
-        return None
-    return parsed if len(sample) == len(distinct) else dcli_values.parse(list(distinct))
+        return "text", dcli_values.Parsed("text", list(map(phone_digits, distinct)), [])
+    if parsed.kind == "text" or (parsed.kind == "date" and is_stamp(name)):
+        return parsed.kind, None
+    if len(sample) < len(distinct):
+        parsed = dcli_values.parse(list(distinct), parsed.kind)
+    return parsed.kind, parsed
 
 
 def read_field(name: str, cells: list[str]) -> Field:
     """Fold a column, working once on each distinct cell."""
     distinct, numbered = Lines.of(cells or [""]).distinct()
-    parsed = _understood(distinct)
-    kind = parsed.kind if parsed else "text"
+    kind, parsed = _understood(distinct, name)
     folded, numbers = _folded(Lines.of(parsed.texts) if parsed else distinct), None
     if parsed and kind == "number":  # A number keeps its sign and point, and is one word.
         spelt = zip(folded, parsed.texts, parsed.values, strict=True)

@@ -71,7 +71,7 @@ def _keys(records: Records, first_row: int, shift: np.uint64, common: Array, key
 
 
 def keys_of(records: Records, first_row: int) -> Array:
-    """Return the sorted hashes of the records' keys, each with its row in the low bits. Rows count from ``first_row``."""
+    """Return the sorted hashes of the records' keys, each with its row, counted from ``first_row``, in the low bits."""
     words = records.values["words"][records.cells[records.cells >= 0]].sum()
     room = 4 * words + records.cells.size + len(records.cells) * _PAIRED_FIELDS**2 // 2 + _MOST_KEYS
     keys, shift = np.empty(room, np.uint64), np.uint64(records.total.bit_length())

@@ -29,13 +29,13 @@ class Bookkeeping(Enum):
 
 
 def bookkeeping(name: str, values: Lines, rows: int, dates: bool) -> Bookkeeping:
-    """Judge a column by its distinct folded values, the blank first: UUIDs, running numbers, and when a row was made."""
+    """Judge a column by its `Field.texts`: UUIDs, running numbers, and when a row was made."""
+    if dates and is_stamp(name):
+        return Bookkeeping.YES
     if not dates and len(values) <= max(rows, 2):
         return Bookkeeping.NO
     texts = list(values)[1:]
     if dates:
-        if _STAMP.search(header_text(name)):
-            return Bookkeeping.YES
         timed = len(texts) > 0.9 * rows and 2 * sum(len(text) > len("2000 01 01") for text in texts) > len(texts)
         return Bookkeeping.PERHAPS if timed else Bookkeeping.NO
     if all(map(_UUID.fullmatch, texts)):
@@ -56,6 +56,11 @@ def are_phones(cells: list[str]) -> bool:
 def phone_digits(cell: str) -> str:
     """Return a telephone number's last nine digits, which no prefix or layout changes, and any other cell as it is."""
     return "".join(filter(str.isdecimal, cell))[-9:] if _PHONE.fullmatch(cell.strip()) else cell
+
+
+def is_stamp(name: str) -> bool:
+    """Say whether dates under a header tell when a row was made or changed."""
+    return bool(_STAMP.search(header_text(name)))
 
 
 def is_place(name: str) -> bool:

@@ -39,19 +39,20 @@ def is_blank(cell: str) -> bool:
     return cell.strip().lower() in FILLERS or not cell.strip(" -–—?._")
 
 
-def _tidied(cells: Iterable[str]) -> dict[str, str]:
-    return {cell: " ".join((cell if cell.isascii() else normalize("NFC", cell)).split()) for cell in set(cells)}
+def _tidied(cells: Iterable[str]) -> list[str]:
+    return [" ".join((cell if cell.isascii() else normalize("NFC", cell)).split()) for cell in cells]
 
 
-def _read(texts: Iterable[str]) -> tuple[Kind, dict[str, str]]:
+def _read(texts: Iterable[str], expected: Kind | None = None) -> tuple[Kind, dict[str, str]]:
     """Return a column's kind, which is that of most of its distinct cells, and the spelling of each such cell."""
-    distinct = set(texts)
-    # Every spelling of either kind has a digit near one end, which spares most text any closer look.
-    likely = [text for text in distinct if text[-1:].isdigit() or text[:1].isdigit() or numbers.wrapped(text)]
-    if 2 * (len(likely) + 2 * len(FILLERS)) < len(distinct):
+    likely, others = list[str](), list[str]()
+    for text in dict.fromkeys(texts):
+        # Every spelling of either kind has a digit near one end, which spares most text any closer look.
+        (likely if text[-1:].isdigit() or text[:1].isdigit() or numbers.wrapped(text) else others).append(text)
+    if len(likely) + 4 * len(FILLERS) < len(others):
         return "text", {}
-    filled = len(likely) + sum(not is_blank(text) for text in distinct.difference(likely))
-    if 2 * len(found := numbers.spellings(likely)) > filled:
+    filled = len(likely) + sum(not is_blank(text) for text in others)
+    if expected != "date" and 2 * len(found := numbers.spellings(likely)) > filled:
         return "number", found
     if 2 * len(found := dates.spellings(likely)) > filled:
         return "date", found
@@ -63,17 +64,18 @@ def canonical(cells: Sequence[str]) -> list[str]:
 
     Codes such as 01001 and +39011, fillers, and cells that are not of the column's kind keep their spelling.
     """
-    tidy = _tidied(cells)
-    _, spelt = _read(tidy.values())
-    texts = list(map(tidy.__getitem__, cells))
+    texts = _tidied(cells)
+    _, spelt = _read(texts)
     return list(map(spelt.get, texts, texts)) if spelt else texts
 
 
-def parse(cells: Sequence[str]) -> Parsed:
-    """Return a column's kind, its canonical spelling and its values."""
-    tidy = _tidied(cells)
-    found, spelt = _read(tidy.values())
-    value = dates.value if found == "date" else numbers.value
-    values = {text: value(spelling) for text, spelling in spelt.items()}
-    texts = list(map(tidy.__getitem__, cells))
-    return Parsed(found, list(map(spelt.get, texts, texts)), list(map(values.get, texts)))
+def parse(cells: Sequence[str], expected: Kind | None = None) -> Parsed:
+    """Return a column's kind, its canonical spelling and its values. ``expected`` saves trying an earlier kind."""
+    texts = _tidied(cells)
+    found, spelt = _read(texts, expected)
+    value, spellings = dates.value if found == "date" else numbers.value, list(map(spelt.get, texts))
+    return Parsed(
+        found,
+        [spelling or text for spelling, text in zip(spellings, texts, strict=True)],
+        [value(spelling) if spelling else None for spelling in spellings],
+    )

@@ -31,7 +31,8 @@ _TIME = (
     r"(?:(?:,? |T)(?P<hour>[0-9]{1,2}):(?P<minute>[0-9]{2})(?::(?P<second>[0-9]{2})(?:[.,](?P<part>[0-9]+))?)?"
     r"(?: ?(?P<half>[AaPp])[Mm])?(?: ?(?:Z|UTC|(?P<zone>[-+][0-9]{2}):?(?P<rest>[0-9]{2})?))?)?"
 )
-_ISO = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}")
+_ISO = re.compile(r"([0-9]{4}-[0-9]{2}-[0-9]{2}(?:[ T][0-9]{2}:[0-9]{2}:[0-9]{2})?)(?:(?<=:..)Z)?")
+"""The commonest forms, which are all but canonical."""
 _FORMS = [
     re.compile(form + _TIME)
     for form in (
@@ -42,7 +43,7 @@ _FORMS = [
         r"(?P<y>[0-9]{4})年(?P<m>[0-9]{1,2})月(?P<d>[0-9]{1,2})日",
     )
 ]
-_EPOCH = datetime(1970, 1, 1)
+_EPOCH, _ONE_DAY = datetime(1970, 1, 1), timedelta(days=1)
 
 
 def _spelling(match: re.Match[str], month: str, day: str) -> str:
@@ -80,8 +81,8 @@ def spellings(texts: Iterable[str]) -> dict[str, str]:
     spelt: dict[str, str] = {}
     by_mark = defaultdict[str, list[re.Match[str]]](list)
     for text in texts:
-        if _ISO.fullmatch(text):
-            spelt[text] = text
+        if match := _ISO.fullmatch(text):
+            spelt[text] = match[1].replace("T", " ").removesuffix(" 00:00:00")
             continue
         for form in _FORMS:
             if match := form.fullmatch(text):
@@ -107,6 +108,6 @@ def spellings(texts: Iterable[str]) -> dict[str, str]:
 def value(spelling: str) -> float | None:
     """Return the days from 1970 to a canonical spelling, if there is such a day."""
     try:
-        return (datetime.fromisoformat(spelling) - _EPOCH) / timedelta(days=1)
+        return (datetime.fromisoformat(spelling) - _EPOCH) / _ONE_DAY
     except (ValueError, TypeError):
         return None
