@@ -75,9 +75,16 @@ def _folded(texts: Lines) -> Lines:
     return folded.replace(blanks, [""] * len(blanks))
 
 
-def _understood(distinct: Lines, name: str) -> tuple[dcli_values.Kind, dcli_values.Parsed | None]:
+def _sample(distinct: Lines, numbered: Array) -> list[str]:
+    """Draw some of the distinct cells, common ones more readily: in a large file, most distinct dates are typos."""
+    if len(distinct) <= _SAMPLE:
+        return list(distinct)
+    ends = np.cumsum(np.minimum(np.bincount(numbered), 100))
+    return list(distinct.take(np.unique(np.searchsorted(ends, np.linspace(1, ends[-1], _SAMPLE)))))
+
+
+def _understood(distinct: Lines, sample: list[str], name: str) -> tuple[dcli_values.Kind, dcli_values.Parsed | None]:
     """Tell a column's kind from a sample, and spell numbers, dates and telephone numbers in one way."""
-    sample = list(distinct.take(np.arange(min(len(distinct), _SAMPLE))))
     joined = "".join(sample)
     if 10 * sum(map(joined.count, string.digits)) <= len(joined):  # However they are spelt, they have more digits.
         return "text", None
@@ -86,15 +93,13 @@ def _understood(distinct: Lines, name: str) -> tuple[dcli_values.Kind, dcli_valu
         return "text", dcli_values.Parsed("text", list(map(phone_digits, distinct)), [])
     if parsed.kind == "text" or (parsed.kind == "date" and is_stamp(name)):
         return parsed.kind, None
-    if len(sample) < len(distinct):
-        parsed = dcli_values.parse(list(distinct), parsed.kind)
-    return parsed.kind, parsed
+    return parsed.kind, parsed if len(sample) == len(distinct) else dcli_values.parse(list(distinct), parsed.kind)
 
 
 def read_field(name: str, cells: list[str]) -> Field:
     """Fold a column, working once on each distinct cell."""
     distinct, numbered = Lines.of(cells or [""]).distinct()
-    kind, parsed = _understood(distinct, name)
+    kind, parsed = _understood(distinct, _sample(distinct, numbered), name)
     folded, numbers = _folded(Lines.of(parsed.texts) if parsed else distinct), None
     if parsed and kind == "number":  # A number keeps its sign and point, and is one word.
         spelt = zip(folded, parsed.texts, parsed.values, strict=True)
