@@ -86,6 +86,8 @@ def distinct_names(names: Iterable[str]) -> list[str]:
     """Make names unique: the first of a kind stays as it is, and later ones get ``_1``, ``_2`` and so on."""
     names = list(names)
     taken, last = set(names), dict[str, int]()
+    if len(taken) == len(names):
+        return names
     result = []
     for name in names:
         new = name

@@ -16,9 +16,24 @@ _SLOTS = 4096
 
 
 @inner_kernel
-def _read(index: Index, row: int, budget: int, totals: Array, read: Array) -> int:
-    """List the postings of a row's rarest keys in ``read``, add up their weights by row, and return their count."""
-    spent = 0
+def _prefetch(index: Index, rows: Array, place: int) -> None:
+    """Ask for what the next two rows will read, as the search otherwise spends its time waiting for memory."""
+    for ahead in range(1, min(3, len(rows) - place)):
+        start, stop = index.row_bounds[rows[place + ahead]], index.row_bounds[rows[place + ahead] + 1]
+        for at in range(start, min(stop, start + (12 if ahead == 1 else _MOST_KEYS))):
+            if ahead == 1:
+                prefetch(index.postings, index.keys[index.row_keys[at]].start)
+            else:
+                prefetch(index.keys, index.row_keys[at])
+
+
+@inner_kernel
+def _read(index: Index, sources: Array, row: int, totals: Array, read: Array) -> int:
+    """List the postings of a row's rarest keys in ``read``, until it is half full, and return their count.
+
+    Their weights are added up by row in ``totals``.
+    """
+    spent, budget = 0, len(read) // 2
     for at in range(index.row_bounds[row], min(index.row_bounds[row + 1], index.row_bounds[row] + _MOST_KEYS)):
         key = index.keys[index.row_keys[at]]
         first, size = key.start, min(key.size, budget // 2)
@@ -27,6 +42,7 @@ def _read(index: Index, row: int, budget: int, totals: Array, read: Array) -> in
             first += (row * 2654435761) % (key.size - size + 1)
         for other in index.postings[first : first + size]:
             prefetch(index.scale, other)
+            prefetch(sources, other if len(sources) else 0)
             totals[other] += weight
             read[spent] = other
             spent += 1
@@ -89,7 +105,8 @@ def _search(
     found: Array,
 ) -> None:
     for place, row in enumerate(rows):
-        _choose(index, sources, row, totals, read[: _read(index, row, len(read) // 2, totals, read)], chosen, best)
+        _prefetch(index, rows, place)
+        _choose(index, sources, row, totals, read[: _read(index, sources, row, totals, read)], chosen, best)
         for i in range(found.shape[1]):
             found[place, i].row = chosen[0, i]
         _measure(index, row, found[place], held)
