@@ -9,7 +9,7 @@ import numpy as np
 from dcli import Context
 from dcli_graph.kernels import Array
 from dcli_graph.neighbours import nearest, unique_pairs
-from dcli_resolve.cut import LOWEST
+from dcli_resolve.cut import LOWEST, first_cut
 from dcli_resolve.model import similarity
 from dcli_resolve.pairs import Comparer, Pairs, weigh
 
@@ -30,13 +30,17 @@ class Skipped:
 
 
 def _floor(overlap: Array, alike: Array) -> float:
-    """Return the highest overlap below which promising pairs are at most a thirtieth as common as among all.
+    """Return the highest overlap below which next to nothing is lost.
 
+    Promising pairs must be at most a thirtieth as common there as among all, and those above the cut a thousandth.
     A pair is promising if some cut could accept it, or else if it is among the best twentieth.
     """
     order = np.argsort(overlap, kind="stable")
-    lost = 1 + np.cumsum(alike[order] >= min(LOWEST, np.quantile(alike, 0.95)))
-    return float(overlap[order[30 * lost / lost[-1] <= np.arange(len(order)) / len(order)]].max(initial=0))
+    alike, skipped = alike[order], np.arange(len(order)) / len(order)
+    promising = 1 + np.cumsum(alike >= min(LOWEST, np.quantile(alike, 0.95)))
+    likely = np.cumsum(alike >= first_cut(alike))
+    safe = (30 * promising <= skipped * promising[-1]) & (1000 * likely <= skipped * likely[-1])
+    return float(overlap[order[safe]].max(initial=0))
 
 
 @dataclass(frozen=True)
