@@ -8,7 +8,8 @@ from dcli_graph.kernels import Array, inner_kernel, prefetch
 from dcli_graph.neighbours import keep_best
 from dcli_resolve.index import Index
 
-CANDIDATE = np.dtype([("row", "i4"), ("overlap", "f4")])
+CANDIDATES = 16
+_FOUND = np.dtype([("row", "i4"), ("overlap", "f4")])
 """``overlap`` is the information in all the keys that two rows share, for the number of keys that they have."""
 
 _MOST_KEYS = 64
@@ -115,11 +116,13 @@ def _search(
 def search(index: Index, sources: Array, rows: Array, k: int, budget: int) -> Array:
     """Return ``k`` candidates for each of ``rows``, padded with row -1, after reading about ``budget`` postings.
 
+    They are among the `CANDIDATES` that share most rare keys: half by those, and half by overlap.
     ``sources`` is empty if there are none.
     """
-    found, totals = np.empty((len(rows), k), CANDIDATE), np.zeros(len(index.scale), np.float32)
-    chosen, best = np.empty((2, k), np.int32), np.empty((2, k), np.float32)
-    _search(
-        index, sources, rows, totals, np.empty(2 * budget, np.int32), chosen, best, np.zeros(_SLOTS, np.float32), found
-    )
-    return found
+    found, totals = np.empty((len(rows), CANDIDATES), _FOUND), np.zeros(len(index.scale), np.float32)
+    chosen, best = np.empty((2, CANDIDATES), np.int32), np.empty((2, CANDIDATES), np.float32)
+    read, held = np.empty(2 * budget, np.int32), np.zeros(_SLOTS, np.float32)
+    _search(index, sources, rows, totals, read, chosen, best, held, found)
+    rank = -found["overlap"]
+    rank[:, : k // 2] = -np.inf
+    return np.take_along_axis(found, np.argsort(rank, kind="stable")[:, :k], axis=1)

@@ -12,7 +12,7 @@ from dcli.arrays import renumber
 from dcli_graph.agglomerate import Tree, link_graph
 from dcli_graph.kernels import Array, inner_kernel, kernel
 from dcli_resolve.model import sigmoid
-from dcli_resolve.shortlist import CANDIDATES
+from dcli_resolve.candidates import CANDIDATES
 
 _DRAWS = 12
 _ROUNDS = 12

@@ -9,11 +9,11 @@ import numpy as np
 from dcli import Context
 from dcli_graph.kernels import Array
 from dcli_graph.neighbours import nearest, unique_pairs
+from dcli_resolve.candidates import CANDIDATES
 from dcli_resolve.cut import LOWEST, first_cut
 from dcli_resolve.model import similarity
 from dcli_resolve.pairs import Comparer, Pairs, weigh
 
-CANDIDATES = 16
 _LARGE = 15_000
 _LEAST_SAMPLE = 2000
 
@@ -56,7 +56,7 @@ class Shortlist:
     @classmethod
     def of(cls, comparer: Comparer, sources: Array | None, rows: Array, context: Context) -> Shortlist:
         # A small file can afford to look further.
-        budget = min(4000, max(150, 8_000_000 // comparer.count))
+        budget = min(4000, max(100, 8_000_000 // comparer.count))
         k = CANDIDATES if comparer.count < _LARGE else CANDIDATES // 2
         found = comparer.corpus.search(np.array([] if sources is None else sources, np.int32), rows, k, budget, context)
         hopeless = 0.18 if sources is None else 0.12  # Between sources, even a weak best partner may be right.
