@@ -100,6 +100,12 @@ def test_the_partition_is_the_local_one_and_no_text_reaches_the_client(cluster, 
     assert len(surnames) > 50 and not any(surname in everything for surname in surnames)
 
 
+def test_a_large_input_is_screened_as_it_is_locally(cluster):
+    people(18_000)
+    with dcli.loaded("parts", cluster.address) as remote:
+        assert_same(assign(remote), assign("parts"))
+
+
 @pytest.mark.parametrize("stage", ["search", "compare"])
 def test_a_worker_may_be_killed_midway(stage, cluster, small_tasks, monkeypatch):
     people(3000)

@@ -10,7 +10,7 @@ def run(bench):
     for name, count in (("100k", 100_000), ("1M", 1_000_000), ("5M", 5_000_000)):
         if not bench.wanted(name):
             continue
-        generate(rows, truth, count, seed=7)
+        generate(rows, truth, count, seed=23)
         tools = {"dcli": f"dcli dedupe {rows} -o {found}"}
         if bench.peers and count < 5_000_000:
             tools["Splink"] = f"{bench.peer_python} {HERE}/splink_people.py {rows} {found}"

@@ -11,8 +11,8 @@ from dcli import Ints, Links
 from dcli.arrays import renumber
 from dcli_graph.agglomerate import Tree, link_graph
 from dcli_graph.kernels import Array, inner_kernel, kernel
-from dcli_resolve.model import sigmoid
 from dcli_resolve.candidates import CANDIDATES
+from dcli_resolve.model import sigmoid
 
 _DRAWS = 12
 _ROUNDS = 12

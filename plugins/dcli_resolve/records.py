@@ -97,6 +97,8 @@ class Vocabulary:
 @inner_kernel
 def look_ahead(records: Records, soon: int, later: int, last: int) -> None:
     """Prefetch for three rows that will be read in this order. Each gets one step further, from values to words."""
+    if not len(records.value_words):
+        return
     for field in range(records.cells.shape[1]):
         prefetch(records.values, records.cells[last, field])
         value = records.values[max(records.cells[later, field], 0)]

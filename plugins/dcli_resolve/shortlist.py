@@ -33,12 +33,13 @@ def _floor(overlap: Array, alike: Array) -> float:
     """Return the highest overlap below which next to nothing is lost.
 
     Promising pairs must be at most a thirtieth as common there as among all, and those above the cut a thousandth.
-    A pair is promising if some cut could accept it, or else if it is among the best twentieth.
+    A pair is promising if it is so near the cut that training may accept it, or among the best twentieth.
     """
     order = np.argsort(overlap, kind="stable")
     alike, skipped = alike[order], np.arange(len(order)) / len(order)
-    promising = 1 + np.cumsum(alike >= min(LOWEST, np.quantile(alike, 0.95)))
-    likely = np.cumsum(alike >= first_cut(alike))
+    cut = first_cut(alike)
+    promising = 1 + np.cumsum(alike >= min(max(LOWEST, cut - 0.15), np.quantile(alike, 0.95)))
+    likely = np.cumsum(alike >= cut)
     safe = (30 * promising <= skipped * promising[-1]) & (1000 * likely <= skipped * likely[-1])
     return float(overlap[order[safe]].max(initial=0))
 
@@ -62,7 +63,7 @@ class Shortlist:
         hopeless = 0.18 if sources is None else 0.12  # Between sources, even a weak best partner may be right.
         return cls(comparer, rows, found, hopeless, context)
 
-    def _screen(self) -> tuple[float, Skipped]:
+    def _screen(self, costs: Array) -> tuple[float, Skipped]:
         """Return the least overlap that is worth comparing, and what a sample says of the candidates below it."""
         step = min(len(self.rows) // _LEAST_SAMPLE, 100) if len(self.rows) >= _LARGE else 0
         sampled = slice(None, None, step) if step else slice(0)
@@ -70,18 +71,17 @@ class Shortlist:
         places = np.nonzero(found["row"] >= 0)
         left, right, overlap = self.rows[sampled][places[0]], found["row"][places], found["overlap"][places]
         evidence = weigh(self.comparer, left.astype(np.int32), right, -1, self.context).evidence
-        alike = similarity(evidence)
-        floor = _floor(overlap, alike) if len(alike) else 0
-        return floor, Skipped(evidence[(overlap < floor) & (alike > self.hopeless)], step)
+        floor = _floor(overlap, similarity(evidence, costs)) if len(overlap) else 0
+        return floor, Skipped(evidence[(overlap < floor) & (similarity(evidence) > self.hopeless)], step)
 
     def _others(self, floor: float) -> Array:
         others = np.full((self.comparer.count, self.found.shape[1]), -1, np.int32)
         others[self.rows] = np.where(self.found["overlap"] >= floor, self.found["row"], -1)
         return others
 
-    def promising(self) -> tuple[Pairs, Skipped]:
-        """Compare the candidates that are worth it, and the neighbours by vector."""
-        floor, skipped = self._screen()
+    def promising(self, costs: Array) -> tuple[Pairs, Skipped]:
+        """Compare the candidates that are worth it under these ``costs``, and the neighbours by vector."""
+        floor, skipped = self._screen(costs)
         others = self._others(floor)
         if self.comparer.vectors is not None:
             others = np.hstack([others, nearest(self.comparer.vectors, CANDIDATES // 4, self.context)[0]])

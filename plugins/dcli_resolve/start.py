@@ -13,7 +13,7 @@ from dcli_graph.sources import Rule, clean_groups
 from dcli_resolve.compare import NUMBERS_DIFFER
 from dcli_resolve.cut import first_cut, linking_cut
 from dcli_resolve.distinct import Distinct
-from dcli_resolve.model import Model, similarity
+from dcli_resolve.model import CLASHING, DIFFERING, DISCOUNT, Model, similarity
 from dcli_resolve.pairs import Pairs
 from dcli_resolve.rivals import rivals
 from dcli_resolve.roles import is_place
@@ -84,9 +84,11 @@ def _clean_sources(sources: Ints, weights: Ints, pairs: Pairs, alike: Array, riv
 def find_start(shortlist: Shortlist, rows: Distinct, rule: Rule) -> Start:
     sources, weights = rows.sources, rows.weights
     exact = np.array([field.exact for field in rows.fields] + [False] * (rows.vectors is not None))
-    pairs, skipped = shortlist.promising()
+    costs = np.zeros((3, len(exact)))
+    costs[DISCOUNT] = _discounts(rows.names)
+    pairs, skipped = shortlist.promising(costs)
     plain = similarity(pairs.evidence)
-    costs = np.vstack([_number_costs(pairs, plain, exact, len(weights)), _discounts(rows.names)])
+    costs[[DIFFERING, CLASHING]] = _number_costs(pairs, plain, exact, len(weights))
     alike, recurring = similarity(pairs.evidence, costs), np.full(len(weights), rule == "on")
     cut, groups = first_cut(np.concatenate([alike, skipped.similarities(costs)])), None
     if sources is not None and rule != "off":

@@ -1,0 +1,118 @@
+"""What `dedupe` does only for large inputs, and the array routines that make it fast, against plain Python."""
+
+import csv
+import io
+import random
+import runpy
+from collections import defaultdict
+from datetime import date, timedelta
+
+import numpy as np
+import pytest
+from helpers import ROOT, partition
+from hypothesis import given
+from hypothesis import strategies as st
+
+import dcli
+from dcli.arrays import refine, renumber
+from dcli_csv.writer import write
+from dcli_dedupe import assign
+from dcli_resolve import engine
+from dcli_resolve.fields import read_field
+from dcli_resolve.index import invert
+from dcli_resolve.lines import Lines
+from dcli_text.folding import fold
+from dcli_values import is_blank
+
+generate = runpy.run_path(ROOT / "benchmarks" / "generate.py")["generate"]
+
+
+def test_screening_spares_most_comparisons_and_keeps_the_result(monkeypatch):
+    generate("rows.csv", "truth.csv", 40_000, seed=11)
+    compared, compare = [], engine.compare
+    monkeypatch.setattr(engine, "compare", lambda records, a, b: compared.append(len(a)) or compare(records, a, b))
+    screened, few = dcli.evaluate(assign("rows.csv"), "truth.csv"), sum(compared)
+    monkeypatch.setattr("dcli_resolve.shortlist._floor", lambda *_: 0)
+    whole = dcli.evaluate(assign("rows.csv"), "truth.csv")
+    assert few < (sum(compared) - few) / 2
+    assert screened["ari"] > max(0.98, whole["ari"] - 0.003)
+
+
+def test_neither_row_order_nor_threads_change_a_large_result():
+    generate("rows.csv", "truth.csv", 20_000, seed=12)
+    rows = dcli.load("rows.csv")
+    shuffled = rows.take(random.Random(1).sample(range(len(rows)), len(rows)))
+    one, other = assign(rows, jobs=1), assign(shuffled, jobs=3)
+    assert partition(rows.ids, one.clusters) == partition(shuffled.ids, other.clusters)
+
+
+def test_rows_are_found_when_hundreds_share_each_of_their_values():
+    rng = random.Random(0)
+    pools = [["".join(rng.choices("abcdefghiklmnoprstuw", k=8)) for _ in range(100)] for _ in range(7)]
+    rows = [[rng.choice(pool) for pool in pools] for _ in range(30_000)]
+    twins = [[*row[: i % 7], "", *row[i % 7 + 1 :]] for i, row in enumerate(rows[:3000])]
+    found = assign(dcli.Table.from_rows("rows", list("abcdefg"), rows + twins)).clusters
+    assert (found[:3000] == found[30_000:]).mean() > 0.99
+    assert len(set(found[:30_000].tolist())) > 29_990
+
+
+def test_many_distinct_typos_do_not_turn_dates_into_text():
+    days = [(date(1970, 1, 1) + timedelta(day)).strftime("%d.%m.%Y") for day in range(1500)]
+    typos = [day[:at] + "7" + day[at:] for day in days for at in (2, 5)]
+    field = read_field("born", [*days * 20, *typos, "1970-01-02"])
+    assert field.codes[-1] == field.codes[1]
+    assert field.numbers[field.codes[1]] == 1
+
+
+@given(st.lists(st.text("aB 'é’&_.\n\t\0Я\ud800", max_size=6) | st.sampled_from(["n/a", "NULL", "Na", "nil."])))
+def test_a_column_folds_as_each_cell_would(cells):
+    field = read_field("name", cells)
+    texts = list(field.texts)
+    assert texts[0] == "" and len(set(texts)) == len(texts)
+    expected = ["" if is_blank(cell) else fold(cell.replace("'", "").replace("’", "")) for cell in cells]
+    assert [texts[code] for code in field.codes] == expected
+
+
+@given(st.lists(st.text("ab\0é", max_size=3)), st.randoms())
+def test_distinct_lines_do_not_depend_on_order(texts, rng):
+    distinct, places = Lines.of(texts).distinct()
+    assert list(distinct.take(places)) == texts
+    assert sorted(distinct) == sorted(set(texts))
+    assert list(Lines.of(rng.sample(texts, len(texts))).distinct()[0]) == list(distinct)
+
+
+@given(st.lists(st.lists(st.integers(0, 15), max_size=6), min_size=1, max_size=12), st.integers(1, 3))
+def test_the_index_lists_each_shared_key_by_key_and_by_row(rows, jobs):
+    runs = [np.array(sorted(key << 60 | row for key in keys), np.uint64) for row, keys in enumerate(rows)]
+    index, holders = invert(runs, len(rows), dcli.Context(jobs=jobs)), defaultdict(set)
+    for row, keys in enumerate(rows):
+        for key in keys:
+            holders[key].add(row)
+    listed = [index.postings[start : start + size].tolist() for start, size, _ in index.keys]
+    assert sorted(listed) == sorted(sorted(some) for some in holders.values() if len(some) > 1)
+    assert list(map(len, listed)) == sorted(map(len, listed))
+    for row, keys in enumerate(np.split(index.row_keys, index.row_bounds[1:-1])):
+        assert keys.tolist() == [key for key, some in enumerate(listed) if row in some]
+
+
+@given(st.lists(st.integers(-2, 4) | st.sampled_from([2**40, 2**63 - 1])))
+def test_clusters_are_numbered_as_they_appear(labels):
+    seen = {}
+    expected = [seen.setdefault(label if label >= 0 else ("alone", i), len(seen)) for i, label in enumerate(labels)]
+    assert renumber(labels).tolist() == expected
+
+
+@given(st.lists(st.tuples(*[st.sampled_from([-1, 0, 3, 2**30, 2**62])] * 4), min_size=1))
+def test_rows_of_keys_are_folded_in_their_order(rows):
+    first, kinds = refine(np.zeros(len(rows), np.int64), np.array(rows).T)
+    distinct = sorted(set(rows))
+    assert first.tolist() == list(map(rows.index, distinct))
+    assert kinds.tolist() == list(map(distinct.index, rows))
+
+
+@pytest.mark.parametrize("delimiter", [",", "\t", "^"])
+@given(rows=st.lists(st.lists(st.text('a ,\t^"\r\n', max_size=3), min_size=2, max_size=2), max_size=4))
+def test_cells_are_quoted_as_the_csv_module_reads_them(delimiter, rows):
+    rows, stream = [["x", "y"]] * 510 + rows, io.BytesIO()
+    write([dcli.Table.from_rows("rows", ["a", "b"], rows)], stream, delimiter)
+    assert list(csv.reader(io.StringIO(stream.getvalue().decode(), newline=""), delimiter=delimiter))[1:] == rows
