@@ -13,7 +13,7 @@ from dcli.decoding import blocks
 from dcli_csv import dialect
 from dcli_grid import LOOKAHEAD, Columns, filled, find_header, settle_header
 
-_CELLS_A_PART = 2**15
+_CELLS_A_PART = 2**13
 _breaks = re.compile(r"\r\n?|\n").findall
 _declared = re.compile(r"sep=([^\"\r\n])\1*\r?\n?", re.IGNORECASE).fullmatch
 """The first line by which a file tells Excel its delimiter."""

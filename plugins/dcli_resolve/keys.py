@@ -12,6 +12,8 @@ from dcli_resolve.words import BASE
 _AFFIX = 4
 _PAIRED_FIELDS = 8
 _MOST_KEYS = 2048
+_COMMON, _CROWD = 20, 10_000
+"""Rows that hold a value which is paired, and a word which is a key only together with its neighbours."""
 _POWERS = np.array([pow(int(BASE), length, 2**64) for length in range(64)], np.uint64)
 
 
@@ -24,11 +26,12 @@ def _hash(text: Array, start: int, seed: int) -> np.uint64:
 
 
 @inner_kernel
-def _row_keys(records: Records, row: int, common_below: float, common: Array, keys: Array) -> int:
+def _row_keys(records: Records, row: int, bars: tuple[float, float], common: Array, keys: Array) -> int:
     """Write a row's keys, as far as there is room, and return their count.
 
     They are its words, their first and last letters, each two neighbours run together, whole values,
-    and pairs of values that are too common to find a row by alone.
+    and pairs of values that are too common to find a row by alone. ``bars`` is the information of
+    `_COMMON` and of `_CROWD`.
     """
     made = paired = 0
     previous = np.uint64(0)
@@ -40,16 +43,16 @@ def _row_keys(records: Records, row: int, common_below: float, common: Array, ke
         for at in range(value.first_word, value.first_word + min(value.words, (len(keys) - made) // 8)):
             word = records.words[records.value_words[at]]
             power = _POWERS[min(word.length, len(_POWERS) - 1)]
-            keys[made], keys[made + 1] = word.hash, previous * power + word.hash
-            made += 2
-            if word.length >= _AFFIX:
+            keys[made], keys[made + 1] = previous * power + word.hash, word.hash
+            made += 1 + (word.information > bars[1])
+            if word.length >= _AFFIX and word.information > bars[1]:
                 keys[made] = _hash(records.text, start, 1)
                 keys[made + 1] = _hash(records.text, start + word.length - _AFFIX, 2)
                 made += 2
             previous, whole, start = word.hash, whole * power + word.hash, start + word.length
         keys[made] = whole
         made += value.words > 2
-        if paired < len(common) and 0.15 < value.information < common_below:
+        if paired < len(common) and 0.15 < value.information < bars[0]:
             common[paired] = whole * (whole + MIX)
             for other in range(paired):
                 keys[made + other] = common[other] + common[paired]
@@ -60,11 +63,11 @@ def _row_keys(records: Records, row: int, common_below: float, common: Array, ke
 @inner_kernel
 def _keys(records: Records, first_row: int, shift: np.uint64, common: Array, keys: Array) -> int:
     count, end = 0, len(records.cells) - 1
-    common_below = 1 - np.log(20) / np.log(records.total)  # In more than 20 rows.
+    bars = 1 - np.log(_COMMON) / np.log(records.total), 1 - np.log(_CROWD) / np.log(records.total)
     for row in range(end + 1):
         look_ahead(records, min(row + 1, end), min(row + 2, end), min(row + 3, end))
         own = keys[count : count + _MOST_KEYS]
-        for i in range(_row_keys(records, row, common_below, common, own)):
+        for i in range(_row_keys(records, row, bars, common, own)):
             own[i] = ((own[i] ^ own[i] >> np.uint64(31)) * MIX) >> shift << shift | np.uint64(first_row + row)
             count += 1
     return count

@@ -9,6 +9,7 @@ import numpy as np
 
 from dcli import Ints, Links
 from dcli.arrays import renumber
+from dcli.links import components
 from dcli_graph.agglomerate import Tree, link_graph
 from dcli_graph.kernels import Array, inner_kernel, kernel
 from dcli_resolve.candidates import CANDIDATES
@@ -40,9 +41,9 @@ class Linker:
     ) -> Ints:
         """Return labels, given the candidates' log-odds and a way to ``judge`` any other pair."""
         floor, least, rng = threshold / 2, np.log(threshold / (1 - threshold)), np.random.default_rng(self.seed)
-        strong, ones = np.flatnonzero(odds >= least), np.ones(self.count)
-        tree = self.link(left[strong], right[strong], _likeness(odds[strong]), ones, floor, self.groups, self.links)
-        labels, grown = tree.cut(floor), np.ones(self.count, bool)
+        strong, grown = np.flatnonzero(odds >= least), np.ones(self.count, bool)
+        labels = components(self.count, self.links.same)
+        labels = self._merge(labels, left[strong], right[strong], _likeness(odds[strong]), floor)
         for _ in range(_ROUNDS):
             # Between large clusters most pairs were never candidates, so a sample stands for them.
             sizes = np.bincount(labels)
@@ -62,15 +63,16 @@ class Linker:
             x, y = (_draw(members, sizes, clusters, rng) for clusters in (a, b))
             drawn = judge(x.ravel(), y.ravel()).reshape(x.shape)
             total = (sigmoid(drawn) * (drawn >= least)).mean(axis=1) * sizes[a] * sizes[b] / demand
-            before, labels = sizes[labels], self._merge(labels, members, x[:, 0], y[:, 0], total, floor)
+            before, labels = sizes[labels], self._merge(labels, x[:, 0], y[:, 0], total, floor)
             grown = np.bincount(labels)[labels] > before
             if (grown & (before > CANDIDATES)).mean() < self.settled:
                 break
         return labels
 
-    def _merge(self, labels: Ints, members: Array, left: Array, right: Array, total: Array, floor: float) -> Ints:
-        """Link whole clusters, given a row of each of two and their total similarity. Other rows are left out of it."""
-        rows = members[np.isin(labels[members], labels[np.concatenate([left, right])])]
+    def _merge(self, labels: Ints, left: Array, right: Array, total: Array, floor: float) -> Ints:
+        """Link whole clusters, given pairs of their rows and the similarity that each pair stands for."""
+        rows = np.flatnonzero(np.isin(labels, labels[np.concatenate([left, right])]))
+        rows = rows[np.argsort(labels[rows], kind="stable")]
         place = np.full(self.count, -1)
         place[rows] = np.arange(len(rows))
         chained, different = np.flatnonzero(np.diff(labels[rows]) == 0), place[self.links.different]

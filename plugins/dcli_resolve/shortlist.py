@@ -38,7 +38,7 @@ def _floor(overlap: Array, alike: Array) -> float:
     order = np.argsort(overlap, kind="stable")
     alike, skipped = alike[order], np.arange(len(order)) / len(order)
     cut = first_cut(alike)
-    promising = 1 + np.cumsum(alike >= min(max(LOWEST, cut - 0.15), np.quantile(alike, 0.95)))
+    promising = 1 + np.cumsum(alike >= min(max(LOWEST, cut - 0.2), np.quantile(alike, 0.95)))
     likely = np.cumsum(alike >= cut)
     safe = (30 * promising <= skipped * promising[-1]) & (1000 * likely <= skipped * likely[-1])
     return float(overlap[order[safe]].max(initial=0))

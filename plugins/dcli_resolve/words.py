@@ -69,17 +69,19 @@ def _spell(words: Array, ends: Array, text: Array) -> None:
 
 def split(columns: Sequence[Lines], context: Context) -> Split:
     """Split the values of all columns, one column after another."""
-    lines = Lines.joined(columns)
-    values = np.zeros(len(lines), VALUE)
+    bounds = np.cumsum([0, *map(len, columns)])
+    values = np.zeros(bounds[-1], VALUE)
 
-    def part(start: int) -> tuple[Array, Array, Array]:
-        own = values[start : start + _VALUES_A_TASK]
-        codes = np.frombuffer(str(lines.take(start + np.arange(len(own)))).encode("utf-32-le"), np.uint32)
+    def part(task: tuple[int, int]) -> tuple[Array, Array, Array]:
+        column, start = task
+        own = values[bounds[column] : bounds[column + 1]][start : start + _VALUES_A_TASK]
+        codes = np.frombuffer(str(columns[column].take(start + np.arange(len(own)))).encode("utf-32-le"), np.uint32)
         hashes, lengths, text = (np.empty(len(codes), kind) for kind in (np.uint64, np.int32, np.uint8))
         count, size = _split(codes, own, hashes, lengths, text)
         return hashes[:count].copy(), lengths[:count].copy(), text[:size]
 
-    parts = in_threads(part, range(0, len(lines), _VALUES_A_TASK), context)
+    tasks = ((i, start) for i, column in enumerate(columns) for start in range(0, len(column), _VALUES_A_TASK))
+    parts = in_threads(part, tasks, context)
     hashes, lengths, text = map(np.concatenate, zip(*parts, strict=True))
     values["first_word"] = np.cumsum(values["words"]) - values["words"]
     values["start"] = np.cumsum(values["length"]) - values["length"]
