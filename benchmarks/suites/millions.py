@@ -15,6 +15,6 @@ def run(bench):
         if bench.peers and count < 5_000_000:
             tools["Splink"] = f"{bench.peer_python} {HERE}/splink_people.py {rows} {found}"
         for tool, script in tools.items():
-            cost, scores = bench.measure(script, 1), bench.score(found, truth)
+            cost, scores = bench.measure(script), bench.score(found, truth)
             quality = (scores[key] for key in ("ari", "pair_precision", "pair_recall"))
             bench.row(name, tool, *quality, f"{cost.seconds:.1f}", cost.megabytes)

@@ -13,7 +13,7 @@ _FOUND = np.dtype([("row", "i4"), ("overlap", "f4")])
 """``overlap`` is the information in all the keys that two rows share, for the number of keys that they have."""
 
 _MOST_KEYS = 64
-_SLOTS = 4096
+_SLOTS = np.uint32(4096)
 
 
 @inner_kernel
@@ -79,8 +79,8 @@ def _measure(index: Index, row: int, found: Array, held: Array) -> None:
     """Fill in the candidates' overlap. ``held`` is zeros. Two keys now and then share a slot, which is close enough."""
     own = index.row_keys[index.row_bounds[row] : index.row_bounds[row + 1]]
     for candidate in found:
-        for at in range(index.row_bounds[max(candidate.row, 0)], index.row_bounds[candidate.row + 1], 16):
-            prefetch(index.row_keys, at)
+        for at in range(0, _MOST_KEYS, 16):
+            prefetch(index.row_keys, index.row_bounds[max(candidate.row, 0)] + at)
     for key in own:
         held[key % _SLOTS] = index.keys[key].information
     for candidate in found:
