@@ -29,18 +29,18 @@ class Skipped:
         return np.repeat(similarity(self.evidence, costs), self.weight)
 
 
-def _floor(overlap: Array, alike: Array) -> float:
+def _floor(overlap: Array, evidence: Array, costs: Array) -> float:
     """Return the highest overlap below which next to nothing is lost.
 
-    Promising pairs must be at most a thirtieth as common there as among all, and those above the cut a thousandth.
-    A pair is promising if it is so near the cut that training may accept it, or among the best twentieth.
+    Likely matches must be at most a thousandth as common there as among all pairs. Training accepts more, so pairs
+    that reach the lowest cut, or else the best twentieth, must be at most a fifteenth as common.
     """
     order = np.argsort(overlap, kind="stable")
-    alike, skipped = alike[order], np.arange(len(order)) / len(order)
-    cut = first_cut(alike)
-    promising = 1 + np.cumsum(alike >= min(max(LOWEST, cut - 0.2), np.quantile(alike, 0.95)))
-    likely = np.cumsum(alike >= cut)
-    safe = (30 * promising <= skipped * promising[-1]) & (1000 * likely <= skipped * likely[-1])
+    plain, alike = similarity(evidence)[order], similarity(evidence, costs)[order]
+    likely = np.cumsum(alike >= first_cut(alike))
+    possible = 1 + np.cumsum(plain >= min(LOWEST, np.quantile(plain, 0.95)))
+    skipped = np.arange(len(order)) / len(order)
+    safe = (1000 * likely <= skipped * likely[-1]) & (15 * possible <= skipped * possible[-1])
     return float(overlap[order[safe]].max(initial=0))
 
 
@@ -71,7 +71,7 @@ class Shortlist:
         places = np.nonzero(found["row"] >= 0)
         left, right, overlap = self.rows[sampled][places[0]], found["row"][places], found["overlap"][places]
         evidence = weigh(self.comparer, left.astype(np.int32), right, -1, self.context).evidence
-        floor = _floor(overlap, similarity(evidence, costs)) if len(overlap) else 0
+        floor = _floor(overlap, evidence, costs) if len(overlap) else 0
         return floor, Skipped(evidence[(overlap < floor) & (similarity(evidence) > self.hopeless)], step)
 
     def _others(self, floor: float) -> Array:
