@@ -135,7 +135,7 @@ def test_uneven_files_flags_links_and_vectors_mean_what_they_do_locally(cluster,
             )
 
 
-@pytest.mark.parametrize("names", [[], ["ann"], ["ann"] * 12, ["", ""], ONE_ENTITY])
+@pytest.mark.parametrize("names", [[], ["ann"], ["ann"] * 12, ["", ""], ["ann", "bob", "cyril"], ONE_ENTITY])
 def test_next_to_no_entities(names, cluster):
     write_csv("few.csv", ["name", "city"], [[name, ""] for name in names])
     with dcli.loaded("few.csv", cluster.address) as remote:

@@ -64,6 +64,24 @@ def test_many_distinct_typos_do_not_turn_dates_into_text():
     assert field.numbers[field.codes[1]] == 1
 
 
+@pytest.mark.parametrize(
+    ("name", "cells"),
+    [
+        ("item", ["Levi's-501", "Levi’s-501"]),
+        ("item", ["ab-12", "ab-１２"]),
+        ("created", ["2024-03-15", "15 March 2024"]),
+    ],
+)
+def test_two_spellings_fold_alike(name, cells):
+    assert read_field(name, cells).codes.tolist() == [1, 1]
+
+
+def test_a_word_after_a_huge_one_is_compared():
+    rows = [["ab" * 35_000 + " " + name] for name in ("jonathan", "nahtanoj", "jonathen")]
+    explain = assign(dcli.Table.from_rows("rows", ["text"], rows)).explain
+    assert explain(0, 1).contributions["text"] < explain(0, 2).contributions["text"]
+
+
 @given(st.lists(st.text("aB 'é’&_.\n\t\0Я\ud800", max_size=6) | st.sampled_from(["n/a", "NULL", "Na", "nil."])))
 def test_a_column_folds_as_each_cell_would(cells):
     field = read_field("name", cells)

@@ -69,10 +69,6 @@ def _compare(vocabulary: Vocabulary, *columns: Values, count: int, left: Array, 
     return compare(_records(vocabulary, columns, count), left, right)
 
 
-def _search(index: Index, sources: Array, rows: Array, k: int, budget: int) -> Array:
-    return search(index, sources, rows, k, budget)
-
-
 def _excerpts(cluster: Cluster, columns: list[Future], rows: Array) -> list[Future]:
     shared = cluster.share(rows)
     return [cluster.submit(Values.take, column, shared) for column in columns]
@@ -117,7 +113,7 @@ class _RemoteCorpus:
     def search(self, sources: Array, rows: Array, k: int, budget: int, context: Context) -> Array:
         cluster, index, shared = self.cluster, self._index(), self.cluster.share(sources)
         starts = range(0, len(rows) or 1, TASK_ROWS)
-        tasks = (cluster.deal(_search, index, shared, rows=rows[i : i + TASK_ROWS], k=k, budget=budget) for i in starts)
+        tasks = (cluster.deal(search, index, shared, rows=rows[i : i + TASK_ROWS], k=k, budget=budget) for i in starts)
         return np.concatenate(list(context.progress(cluster.results(tasks), "Finding candidates", len(starts))))
 
 

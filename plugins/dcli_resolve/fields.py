@@ -20,7 +20,7 @@ _SAMPLE = 1000
 _ASCII_FOLDS = bytes(code if code > 127 or code == 10 else ord(fold(chr(code)) or " ") for code in range(256))
 _FILLERS = Lines.of([fold(filler) for filler in dcli_values.FILLERS if fold(filler)])
 _FILLER = re.compile(rb"\n([09x])(?: ?\1){4,}(?=\n)")
-_MARK = re.compile(rb"[/-](?:(?<=[a-zA-Z].)\w|[a-zA-Z]|(?<=\b\d{3}-)|(?<=\w{5}.)\d)")
+_MARK = re.compile(rb"[/-](?:(?<=[a-zA-Z\x80-\xff].)\w|[a-zA-Z\x80-\xff]|(?<=\b\d{3}-)|(?<=\w{5}.)\d)")
 """A quick first test for `_CODE`, which dates do not pass."""
 _CODE = re.compile(
     r"""(?<![\w/-]) (?:
@@ -55,9 +55,12 @@ def _rewritten(texts: Lines, flagged: Array, rewrite: Callable[[str], str]) -> L
     return texts.replace(places, list(map(rewrite, texts.take(places))))
 
 
+def _unquoted(text: str) -> str:
+    return text.replace("'", "").replace("’", "")
+
+
 def _unmarked(text: str) -> str:
-    text = html.unescape(text).replace("'", "")
-    return _CODE.sub(lambda code: code[0].replace("-", "").replace("/", ""), text)
+    return _CODE.sub(lambda code: code[0].replace("-", "").replace("/", ""), _unquoted(html.unescape(text)))
 
 
 def _folded(texts: Lines) -> Lines:
@@ -65,7 +68,7 @@ def _folded(texts: Lines) -> Lines:
     marked = texts.data == ord("&")
     marked[[mark.start() for mark in _MARK.finditer(texts.data.data)]] = True
     simple = _rewritten(texts, marked, _unmarked)
-    simple = _rewritten(simple, simple.data > 127, lambda text: fold(text.replace("'", "").replace("’", "")))
+    simple = _rewritten(simple, simple.data > 127, lambda text: fold(_unquoted(text)))
     plain = (b"\n" + simple.data.tobytes()).translate(_ASCII_FOLDS, b"'")
     while b"  " in plain:
         plain = plain.replace(b"  ", b" ")
@@ -91,9 +94,12 @@ def _understood(distinct: Lines, sample: list[str], name: str) -> tuple[dcli_val
     parsed = dcli_values.parse(sample)
     if parsed.kind != "date" and any(mark in distinct.data for mark in b"+(") and are_phones(sample):
         return "text", dcli_values.Parsed("text", list(map(phone_digits, distinct)), [])
-    if parsed.kind == "text" or (parsed.kind == "date" and is_stamp(name)):
-        return parsed.kind, None
-    return parsed.kind, parsed if len(sample) == len(distinct) else dcli_values.parse(list(distinct), parsed.kind)
+    if parsed.kind == "text":
+        return "text", None
+    if len(sample) == len(distinct):
+        return parsed.kind, parsed
+    unused = parsed.kind == "date" and is_stamp(name)  # It is evidence only if nothing else is.
+    return parsed.kind, None if unused else dcli_values.parse(list(distinct), parsed.kind)
 
 
 def read_field(name: str, cells: list[str]) -> Field:

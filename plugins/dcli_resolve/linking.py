@@ -71,6 +71,8 @@ class Linker:
 
     def _merge(self, labels: Ints, left: Array, right: Array, total: Array, floor: float) -> Ints:
         """Link whole clusters, given pairs of their rows and the similarity that each pair stands for."""
+        if not len(left):
+            return renumber(labels)
         rows = np.flatnonzero(np.isin(labels, labels[np.concatenate([left, right])]))
         rows = rows[np.argsort(labels[rows], kind="stable")]
         place = np.full(self.count, -1)

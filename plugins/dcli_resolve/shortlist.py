@@ -20,7 +20,7 @@ _LEAST_SAMPLE = 2000
 
 @dataclass(frozen=True)
 class Skipped:
-    """The evidence of a sample of the pairs that were not compared. Each stands for ``weight`` of them."""
+    """The evidence of a sample of the pairs that were not compared. Each stands for about ``weight`` of them."""
 
     evidence: Array
     weight: int

@@ -23,6 +23,7 @@ WORD = np.dtype([("hash", "u8"), ("letters", "u8"), ("information", "f4"), ("len
 """``letters`` has a bit for each character that it holds. ``numeral`` is 1 with a digit, and 2 if Roman."""
 
 _LETTERS = np.array([1 << (code - 48 if 48 <= code < 58 else 10 + code % 54) for code in range(256)], np.uint64)
+_LONGEST = 2**16 - 1
 _VALUES_A_TASK = 2**14
 
 
@@ -41,13 +42,13 @@ class Split(NamedTuple):
 def _split(lines: Array, values: Array, hashes: Array, lengths: Array, text: Array) -> tuple[int, int]:
     """Split a line a value, and return the counts of words and characters.
 
-    In scripts that are written without spaces, each character is a word.
+    In scripts that are written without spaces, each character is a word. One of `_LONGEST` ends there.
     """
     count = size = line = length = 0
     total, alone = np.uint64(0), False
     for code in lines:
         was_alone, alone = alone, 0x2E80 <= code < 0xA000 or code >= 0x20000
-        if (code <= 32 or alone or was_alone) and length:
+        if (code <= 32 or alone or was_alone or length == _LONGEST) and length:
             hashes[count], lengths[count] = total, length
             values[line].words += 1
             count, total, length = count + 1, np.uint64(0), 0
@@ -87,6 +88,6 @@ def split(columns: Sequence[Lines], context: Context) -> Split:
     values["start"] = np.cumsum(values["length"]) - values["length"]
     first, value_words = numbered(hashes)
     words = np.zeros(len(first), WORD)
-    words["hash"], words["length"] = hashes[first], np.minimum(lengths[first], 2**16 - 1)
+    words["hash"], words["length"] = hashes[first], lengths[first]
     _spell(words, np.cumsum(lengths)[first], text)
     return Split(values, value_words, words, text)

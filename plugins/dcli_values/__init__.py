@@ -43,15 +43,15 @@ def _tidied(cells: Iterable[str]) -> list[str]:
     return [" ".join((cell if cell.isascii() else normalize("NFC", cell)).split()) for cell in cells]
 
 
-def _read(texts: Iterable[str], kind: Kind | None = None) -> tuple[Kind, dict[str, str]]:
+def _read(texts: Iterable[str], kind: Literal["number", "date"] | None = None) -> tuple[Kind, dict[str, str]]:
     """Return a column's kind, which is that of most of its distinct cells, and the spelling of each such cell."""
     likely, others = list[str](), list[str]()
     for text in dict.fromkeys(texts):
         # Every spelling of either kind has a digit near one end, which spares most text any closer look.
         (likely if text[-1:].isdigit() or text[:1].isdigit() or numbers.wrapped(text) else others).append(text)
-    if kind in ("number", "date"):
+    if kind:
         return kind, (numbers if kind == "number" else dates).spellings(likely)
-    if kind == "text" or len(likely) + 4 * len(FILLERS) < len(others):
+    if len(likely) + 4 * len(FILLERS) < len(others):
         return "text", {}
     filled = len(likely) + sum(not is_blank(text) for text in others)
     if 2 * len(found := numbers.spellings(likely)) > filled:
@@ -71,7 +71,7 @@ def canonical(cells: Sequence[str]) -> list[str]:
     return list(map(spelt.get, texts, texts)) if spelt else texts
 
 
-def parse(cells: Sequence[str], kind: Kind | None = None) -> Parsed:
+def parse(cells: Sequence[str], kind: Literal["number", "date"] | None = None) -> Parsed:
     """Return a column's kind, unless that is given, and its canonical spelling and values."""
     texts = _tidied(cells)
     found, spelt = _read(texts, kind)
