@@ -1,7 +1,7 @@
-"""Splink on the records of generate.py. Usage: splink_people.py ROWS ASSIGNMENTS
+"""Splink on the records of generate.py. Usage: splink_people.py ROWS ASSIGNMENTS PAIRS
 
 The model follows Splink's tutorial for people: its ready-made comparisons with term frequencies, several
-tight blocking rules, u by sampling, m by EM, and connected components at 0.9.
+tight blocking rules, u from a sample of PAIRS pairs, m by EM, and connected components at 0.9.
 """
 
 import sys
@@ -39,7 +39,7 @@ settings = SettingsCreator(
 )
 linker = Linker(api.register("people"), settings)
 linker.training.estimate_probability_two_random_records_match([block_on("phone"), block_on("surname", "born")], 0.8)
-linker.training.estimate_u_using_random_sampling(max_pairs=1e7, seed=1)
+linker.training.estimate_u_using_random_sampling(max_pairs=float(sys.argv[3]), seed=1)
 for rule in (block_on("phone"), block_on("surname", "born")):
     linker.training.estimate_parameters_using_expectation_maximisation(rule)
 pairs = linker.inference.predict(threshold_match_probability=0.9)

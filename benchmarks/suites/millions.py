@@ -13,7 +13,8 @@ def run(bench):
         generate(rows, truth, count, seed=23)
         tools = {"dcli": f"dcli dedupe {rows} -o {found}"}
         if bench.peers and count < 5_000_000:
-            tools["Splink"] = f"{bench.peer_python} {HERE}/splink_people.py {rows} {found}"
+            splink = f"{bench.peer_python} {HERE}/splink_people.py {rows} {found}"
+            tools |= {f"Splink, {pairs} pairs": f"{splink} {pairs}" for pairs in ("1e7", "1e6")}
         for tool, script in tools.items():
             cost, scores = bench.measure(script), bench.score(found, truth)
             quality = (scores[key] for key in ("ari", "pair_precision", "pair_recall"))
