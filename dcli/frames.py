@@ -41,6 +41,8 @@ def to_pandas(table: Table) -> Any:
         column = table.typed.get(header, table.columns[header])
         if typed.library(column) == "pandas":
             return column.reset_index(drop=True)
+        if typed.library(column) == "numpy":
+            return pandas.Series(column)
         values = typed.as_list(column)
         kinds = set(map(type, values))
         return pandas.Series(pandas.array(values) if kinds in ({int, type(None)}, {bool, type(None)}) else values)
@@ -53,10 +55,10 @@ def to_polars(table: Table) -> Any:
     import polars
 
     def series(header: str) -> Any:
-        column = table.typed.get(header)
+        column, cells = table.typed.get(header), getattr(table.columns[header], "array", table.columns[header])
         if column is not None and typed.library(column) != "polars":
             column = typed.as_arrow(column)
-        found = polars.Series(table.columns[header], dtype=polars.String) if column is None else polars.Series(column)
+        found = polars.Series(cells, dtype=polars.String) if column is None else polars.Series(column)
         return found.alias(header)
 
     return polars.DataFrame({header: series(header) for header in table.columns})

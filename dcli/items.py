@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, ClassVar, Literal, Self
 
+from dcli.packed import picked
 from dcli.tables import Table
 
 Unit = Literal["rows", "columns", "tables"]
@@ -57,7 +58,7 @@ class Rows(Items):
 
     unit: ClassVar[Unit] = "rows"
     row_ids: list[str]
-    fields: dict[str, list[str]]
+    fields: dict[str, Sequence[str]]
     sources: list[str] | None = None
     table: Table | None = field(default=None, repr=False, compare=False)
 
@@ -66,12 +67,9 @@ class Rows(Items):
         return self.row_ids
 
     def take(self, positions: Sequence[int]) -> Self:
-        def pick(cells: list[str]) -> list[str]:
-            return list(map(cells.__getitem__, positions))
-
-        fields = {name: pick(cells) for name, cells in self.fields.items()}
-        sources = None if self.sources is None else pick(self.sources)
-        return replace(self, row_ids=pick(self.ids), fields=fields, sources=sources, table=None)
+        fields = {name: picked(cells, positions) for name, cells in self.fields.items()}
+        sources = None if self.sources is None else list(picked(self.sources, positions))
+        return replace(self, row_ids=list(picked(self.ids, positions)), fields=fields, sources=sources, table=None)
 
     def cells(self) -> Iterator[tuple[str, ...]]:
         """Yield each row's compared cells."""

@@ -86,7 +86,7 @@ def _tables(loaded: Iterable[Table]) -> Tables:
     ids = iter(distinct_names(f"{name}.{h}" for name, t in zip(names, tables, strict=True) for h in t.columns))
     return Tables(
         [
-            TableItem(name, [Column(next(ids), name, header, cells) for header, cells in table.columns.items()])
+            TableItem(name, [Column(next(ids), name, h, list(cells)) for h, cells in table.columns.items()])
             for name, table in zip(names, tables, strict=True)
         ]
     )
@@ -104,7 +104,8 @@ def _alike(source: Source | Table, reading: Reading) -> list[Table]:
             hint="choose one with --sheet, or with --table in a database; `dcli stack` joins them",
         )
     for table in filter(len, tables):
-        if next(iter(table.columns.values()))[-1].strip(" :").lower() in ("total", "totals", "grand total", "sum"):
+        (last,) = next(iter(table.columns.values()))[-1:]
+        if last.strip(" :").lower() in ("total", "totals", "grand total", "sum"):
             reading.note(f"{table.name} ends in a row of totals, which is kept as a row like any other")
     return tables
 
@@ -125,10 +126,10 @@ def _rows(tables: Sequence[Table], reading: Reading) -> Rows:
     table = concatenate("the input", tables) if several else tables[0]
     names = distinct_names(one.name for one in tables)
     files = [name for name, one in zip(names, tables, strict=True) for _ in range(len(one))] if several else None
-    sources = table.columns[table.require(reading.source)] if reading.source else files
+    sources = list(table.columns[table.require(reading.source)]) if reading.source else files
 
     id_column = table.named(reading.id or "id")
-    ids = [] if id_column is None else table.columns[id_column]
+    ids = [] if id_column is None else list(table.columns[id_column])
     unasked = written_by_dcli(table)
     scopes = files or sources or (table.columns.get("source") if "cluster" in unasked else None)
     unique = len(set(ids)) == len(ids)

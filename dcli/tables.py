@@ -8,18 +8,20 @@ from typing import Any
 
 from dcli import typed as types
 from dcli.errors import InputError, suggest
+from dcli.packed import joined, picked
 
 
 @dataclass
 class Table:
     """Named columns of equal length. A missing cell is the empty string.
 
+    A column is a list or, in a large table, a read-only `dcli.packed.Packed`.
     ``typed`` holds, for the columns of a typed format, the original values beside their text: a list,
     an Arrow array or a series. `dcli.typed` works on all of these.
     """
 
     name: str
-    columns: dict[str, list[str]]
+    columns: dict[str, Sequence[str]]
     typed: dict[str, Any] = field(default_factory=dict)
 
     @classmethod
@@ -36,7 +38,7 @@ class Table:
 
     def take(self, positions: Sequence[int]) -> Table:
         """Return the rows at these positions."""
-        columns = {header: [cells[i] for i in positions] for header, cells in self.columns.items()}
+        columns = {header: picked(cells, positions) for header, cells in self.columns.items()}
         return Table(self.name, columns, {header: types.take(v, positions) for header, v in self.typed.items()})
 
     def __len__(self) -> int:
@@ -55,13 +57,13 @@ class Table:
             raise InputError(f"{self.name} has no column {name!r}", hint=suggest(name, self.columns, "columns"))
         return header
 
-    def with_columns(self, first: Mapping[str, Sequence[Any]], last: Mapping[str, Sequence[Any]]) -> Table:
+    def with_columns(self, first: Mapping[str, types.Typed], last: Mapping[str, types.Typed]) -> Table:
         """Add our columns, of text or numbers. They keep their names: a clashing ``x`` becomes ``x_1``."""
         ours = {**first, **last}
         taken = {header_key(name) for name in (*ours, *self.columns)}
         moved = {name: _unused(name.strip(), taken) for name in self.columns if header_key(name) in ours}
-        numbers = {name: cells for name, cells in ours.items() if len(cells) and not isinstance(cells[0], str)}
-        text = {name: list(map(str, cells)) for name, cells in ours.items()}
+        numbers = {name: cells for name, cells in ours.items() if not isinstance(next(iter(cells), ""), str)}
+        text = ours | {name: types.texts(cells) for name, cells in ours.items() if name in numbers or not len(cells)}
         kept = {moved.get(name, name): cells for name, cells in self.columns.items()}
         columns = {**{name: text[name] for name in first}, **kept, **{name: text[name] for name in last}}
         return Table(self.name, columns, {moved.get(name, name): v for name, v in self.typed.items()} | numbers)
@@ -106,7 +108,8 @@ def concatenate(name: str, parts: Iterable[Table]) -> Table:
 
     A column keeps its types if it has them in every part where it has cells.
     """
-    columns: dict[str, list[str]] = {}
+    columns: dict[str, list[Sequence[str]]] = {}
+    filled: dict[str, int] = {}
     pieces: dict[str, list[types.Typed | int]] = {}
     untyped: set[str] = set()
     length = 0
@@ -115,17 +118,19 @@ def concatenate(name: str, parts: Iterable[Table]) -> Table:
         for header, cells in part.columns.items():
             target = spare.pop(header_key(header), header) if spare and header not in columns else header
             column = columns.setdefault(target, [])
-            if gap := length - len(column):
-                column += [""] * gap
+            if gap := length - filled.get(target, 0):
+                column.append([""] * gap)
                 pieces.setdefault(target, []).append(gap)
-            column += cells
-            if header not in part.typed and any(cells):
+            column.append(cells)
+            filled[target] = length + len(cells)
+            if header not in part.typed and target not in untyped and any(cells):
                 untyped.add(target)
             pieces.setdefault(target, []).append(part.typed.get(header, len(cells)))
         length += len(part)
     for header, column in columns.items():
-        if gap := length - len(column):
-            column += [""] * gap
+        if gap := length - filled[header]:
+            column.append([""] * gap)
             pieces[header].append(gap)
     kept = (h for h, found in pieces.items() if h not in untyped and not all(isinstance(p, int) for p in found))
-    return Table(name, columns, {header: types.join(pieces[header]) for header in kept})
+    cells_of = {header: joined(column) for header, column in columns.items()}
+    return Table(name, cells_of, {header: types.join(pieces[header]) for header in kept})

@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 import json
+import re
 from collections.abc import Sequence
 from datetime import date, datetime, time
 from decimal import Decimal
 from typing import Any, TypeAlias
+
+from dcli.packed import LONG, Packed, packed_if_long
 
 Typed: TypeAlias = Any
 
@@ -57,16 +60,22 @@ def _arrow_values(column: Typed) -> list[Any]:
     return values
 
 
-def texts(column: Typed) -> list[str]:
+def texts(column: Typed) -> Sequence[str]:
     """Spell a column as cells."""
     kind = str(getattr(column, "type", None) or getattr(column, "dtype", "")).lower()
     if kind in ("float", "float32"):  # As a double, a single-precision 0.1 would be 0.10000000149011612.
         import numpy as np
 
         return [cell(float(text)) for text in np.array(as_list(column), np.float32).astype(str).tolist()]
-    if library(column) == "pyarrow" and kind.startswith(("int", "uint", "string", "large_string")):
-        cells: list[str] = column.cast("large_string").fill_null("").to_pylist()
-        return cells
+    if library(column) == "numpy" and kind in ("int64", "float64") and len(column) >= LONG and (column == column).all():
+        return Packed.spelling(column)
+    if re.fullmatch(r"u?int\d+|str|(large_)?string(_view)?", kind) and (
+        library(column) == "pyarrow" or len(column) >= LONG
+    ):
+        array = as_arrow(column)
+        if array is not None:
+            array.validate(full=True)
+            return packed_if_long(array)
     return list(map(cell, as_list(column)))
 
 
@@ -80,7 +89,7 @@ def as_arrow(column: Typed) -> Any | None:
                 return column
             case "polars":
                 return column.to_arrow()
-            case "pandas" if column.dtype != object:
+            case "pandas" | "numpy" if column.dtype != object:
                 return pa.array(column)
         values = as_list(column)
         kinds = set(map(type, values)) - {type(None)}
@@ -103,6 +112,8 @@ def take(column: Typed, positions: Sequence[int]) -> Typed:
             return column.gather(list(positions))
         case "pyarrow":
             return column.take(list(positions)) if positions else column[:0]
+        case "numpy":
+            return column[list(positions)]
     return [column[i] for i in positions]
 
 

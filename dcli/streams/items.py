@@ -74,7 +74,7 @@ def _rows(records: Sequence[dict[str, Any]], ids: list[str]) -> Rows:
     names = dict.fromkeys(name for record in records for name in record["fields"])
     spelt = sum(len(record["fields"]) for record in records)
     limits.check_shape(len(records), len(names), limits.BYTES_A_CELL * spelt, "the input")
-    fields = {name: [text(record["fields"].get(name)) for record in records] for name in names}
+    fields: dict[str, Sequence[str]] = {name: [text(one["fields"].get(name)) for one in records] for name in names}
     sources = [text(record.get("source")) for record in records]
     added = {"id": ids, "source": sources} if any(sources) else {"id": ids}
     return Rows(ids, fields, added.get("source"), Table("the input", fields).with_columns(added, {}))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import io
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from dcli import Loader, Reading, Source, Table, Writer, registry
@@ -13,7 +13,7 @@ from dcli.testing.samples import SMALL, answer_or_clear_error, require
 _AWKWARD = ["01001", "+39011", "None", "NA", "1e5", "=1+1", "Muñoz", 'say "a, b"', "two\nlines", ""]
 
 
-def _read(loader: Loader, source: Source) -> dict[str, list[str]]:
+def _read(loader: Loader, source: Source) -> dict[str, Sequence[str]]:
     parts = list(loader.load(source, Reading()))
     for part in parts:
         require(len(set(map(len, part.columns.values()))) <= 1, "the columns of a table differ in length")

@@ -29,8 +29,8 @@ def write_cells(cells: Sequence[Cell], output: Output, format: str | None) -> No
         if format == "json":
             stream.write(f"{json.dumps(records)}\n".encode())
         elif format == "csv":
-            columns = {key: ["" if r[key] is None else str(r[key]) for r in records] for key in records[0]}
-            plugin("writer", "csv").write([Table("comparison", columns)], stream)
+            rows = [["" if value is None else str(value) for value in record.values()] for record in records]
+            plugin("writer", "csv").write([Table.from_rows("comparison", list(records[0]), rows)], stream)
         else:
             stream.write(_drawn(cells, to_terminal(output)).encode())
 

@@ -31,6 +31,11 @@ class Dialect:
     spaced: bool = False
     """Whether a space follows every delimiter."""
 
+    @property
+    def plain(self) -> bool:
+        """Whether one byte stands between two cells."""
+        return self.delimiter.isascii() and not self.spaced
+
     def reader(self, lines: Iterable[str]) -> Any:
         quoting = csv.QUOTE_MINIMAL if self.quotes else csv.QUOTE_NONE
         return csv.reader(lines, delimiter=self.delimiter, quoting=quoting, skipinitialspace=self.spaced, strict=True)  # type: ignore[arg-type]

@@ -14,24 +14,74 @@ from dcli_csv import dialect
 from dcli_grid import LOOKAHEAD, Columns, filled, find_header, settle_header
 
 _CELLS_A_PART = 2**13
-_breaks = re.compile(r"\r\n?|\n").findall
+_STRETCH = 2**22
+"""The characters that Arrow reads at once."""
+_WIDE = 1000
+"""The columns beyond which Arrow's cost for each outweighs its speed."""
+_LARGE = 2**23
+"""The bytes from which it pays to import Arrow."""
 _declared = re.compile(r"sep=([^\"\r\n])\1*\r?\n?", re.IGNORECASE).fullmatch
 """The first line by which a file tells Excel its delimiter."""
 
 
+def _line_ends(text: str) -> int:
+    return text.count("\n") + (text.count("\r") - text.count("\r\n") if "\r" in text else 0)
+
+
 def _lines_in(rows: Sequence[Sequence[str]]) -> int:
-    return len(rows) + sum(len(_breaks(cell)) for row in rows for cell in row)
+    return len(rows) + sum(_line_ends(cell) for row in rows for cell in row)
+
+
+class _Text:
+    """The text that is still unread. It is taken by the line or by the stretch, and can be put back."""
+
+    def __init__(self, unread: Iterator[str]) -> None:
+        self.unread, self.at_hand = unread, io.StringIO()
+
+    def _buffers(self) -> Iterator[io.StringIO]:
+        yield self.at_hand
+        for block in self.unread:
+            self.at_hand = io.StringIO(block, newline="")
+            yield self.at_hand
+
+    def lines(self) -> Iterator[str]:
+        """Iterate over the lines, until `stretch` or `put_back` is called."""
+        return chain.from_iterable(self._buffers())
+
+    def stretch(self) -> str:
+        pieces = [self.at_hand.read()]
+        while sum(map(len, pieces)) < _STRETCH and (block := next(self.unread, "")):
+            pieces.append(block)
+        return "".join(pieces)
+
+    def put_back(self, text: str) -> None:
+        self.at_hand = io.StringIO(text + self.at_hand.read(), newline="")
 
 
 class _Rows:
     """Batches of rows, which know the line that they start in."""
 
-    def __init__(self, reader: Iterator[list[str]], label: str, skipped: int) -> None:
-        self.reader, self.label, self.skipped = reader, label, skipped
-        self.line = 1
+    def __init__(self, text: _Text, found: dialect.Dialect, label: str, skipped: int) -> None:
+        self.text, self.dialect, self.label, self.skipped = text, found, label, skipped
+        self.reader, self.line = found.reader(text.lines()), 1
+        self.irregular = 0
+        """How many lines ``reader`` is to read before `in_bulk` tries again."""
+
+    def in_bulk(self, width: int) -> Sequence[Sequence[str]] | None:
+        """Return the columns of the next stretch, if that is regular."""
+        if self.reader.line_num < self.irregular:
+            return None
+        from dcli_csv.bulk import parse
+
+        stretch = self.text.stretch()
+        columns, rest = parse(stretch, self.dialect, width) or (None, stretch)
+        self.skipped += self.reader.line_num + _line_ends(stretch) - _line_ends(rest)
+        self.text.put_back(rest)
+        self.reader, self.irregular = self.dialect.reader(self.text.lines()), 0 if columns else _line_ends(rest)
+        return columns
 
     def next(self, count: int) -> list[list[str]]:
-        self.line = self.skipped + self.reader.line_num + 1  # type: ignore[attr-defined]
+        self.line = self.skipped + self.reader.line_num + 1
         rows: list[list[str]] = []
         try:
             rows.extend(islice(self.reader, count))
@@ -77,8 +127,8 @@ def read(source: Source, reading: Reading, delimiter: str | None, quotes: bool) 
     """Yield the parts of the one table in ``source``."""
     csv.field_size_limit(max(limits.CELL, csv.field_size_limit()))
     given = None if delimiter is None else dialect.named(delimiter)
-    lines = chain.from_iterable(io.StringIO(block, newline="") for block in blocks(source, reading.encoding))
-    lookahead = LOOKAHEAD + (reading.header_row or 0)
+    text = _Text(blocks(source, reading.encoding))
+    lines, lookahead = text.lines(), LOOKAHEAD + (reading.header_row or 0)
     blank, first = next(((n, line) for n, line in enumerate(lines) if reading.header_row or line.strip()), (0, ""))
     head = [first, *islice(lines, 4 * lookahead)]
     if "\0" in first:
@@ -89,7 +139,8 @@ def read(source: Source, reading: Reading, delimiter: str | None, quotes: bool) 
     if declared := _declared(first):
         given, head = given or declared[1], head[1:]
     found = dialect.find(head, given, quotes, reading, source.label)
-    batches = _Rows(found.reader(chain(head, lines)), source.label, skipped=blank + bool(declared))
+    text.put_back("".join(head))
+    batches = _Rows(text, found, source.label, skipped=blank + bool(declared))
 
     rows = batches.next(lookahead)
     while rows and not reading.header_row and not any(map(filled, rows)):
@@ -104,13 +155,16 @@ def read(source: Source, reading: Reading, delimiter: str | None, quotes: bool) 
     start += not reading.no_header
     batches.line += _lines_in(rows[:start])
     rows, total = rows[start:], 0
+    bulk = source.size >= _LARGE and width <= _WIDE and reading.limit is None and found.plain
+    packed = None
     while True:
-        limits.check_shape(total + len(rows), width, source.size, source.label)
-        cells = batches.columns(rows, width)
+        limits.check_shape(total + len(packed[0] if packed else rows), width, source.size, source.label)
+        cells = packed or batches.columns(rows, width)
         yield Table(source.name, {name: cells[i] for name, i in names.kept(cells).items()})
         total += len(cells[0])
         wanted = max(16, _CELLS_A_PART // width)
         if reading.limit is not None:
             wanted = min(wanted, reading.limit - total)
-        if wanted <= 0 or not (rows := batches.next(wanted)):
+        packed = batches.in_bulk(width) if bulk else None
+        if not packed and (wanted <= 0 or not (rows := batches.next(wanted))):
             return

@@ -36,7 +36,7 @@ class _Model:
         return getattr(self._loaded[0], name)
 
 
-def _fit(cells: dict[str, list[str]], named: Rows, embedder: Embedder, context: Context) -> Any:
+def _fit(cells: dict[str, Sequence[str]], named: Rows, embedder: Embedder, context: Context) -> Any:
     rows = replace(named, fields=cells)
     encoder = embedder.fit(rows, context)
     if (fingerprint := getattr(encoder, "fingerprint", None)) is None:
@@ -50,7 +50,7 @@ def _traits(encoder: Any) -> tuple[str | None, bool]:
     return getattr(encoder, "fingerprint", None), hasattr(encoder, "types")
 
 
-def _embed(encoder: Any, cells: dict[str, list[str]], named: Rows, method: str) -> Any:
+def _embed(encoder: Any, cells: dict[str, Sequence[str]], named: Rows, method: str) -> Any:
     return getattr(encoder, method)(replace(named, fields=cells))
 
 

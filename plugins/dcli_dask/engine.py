@@ -6,7 +6,7 @@ those rows' values from each column, and lays them out with the rarities that th
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -31,7 +31,7 @@ TASK_PAIRS = 2**17
 _ONE_THREAD = Context(jobs=1)
 
 
-def _field(cells: dict[str, list[str]]) -> Field:
+def _field(cells: dict[str, Sequence[str]]) -> Field:
     return read_field(*next(iter(cells.items())))
 
 

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from dcli import InputError, Inputs, Ints, Items, Reading, ReadOptions, Rows, Source, Table, UsageError, cache
+from dcli import InputError, Inputs, Ints, Items, Reading, ReadOptions, Rows, Source, Table, UsageError, cache, packed
 from dcli.sources import expand, read_tables
 from dcli.streams.items import holds_items
 from dcli.tables import concatenate, header_key
@@ -72,7 +73,7 @@ def outline(part: Part, reading: Reading) -> Outline:
     kept = {header_key(name) for name in (*_NAMING, reading.id, reading.source) if name}
     columns = {h: cells if header_key(h) in kept else [""] * len(cells) for h, cells in table.columns.items()}
     for header in list(columns)[:1]:  # It shows a row of totals.
-        columns[header] = columns[header][:-1] + table.columns[header][-1:]
+        columns[header] = packed.joined([columns[header][:-1], table.columns[header][-1:]])
     types = {header: getattr(typed, "type", None) for header, typed in table.typed.items()}
     return Outline(Table(table.name, columns), part.notes, types)
 
@@ -89,15 +90,12 @@ def digests(table: Table, fields: list[str]) -> bytes:
     return b"".join(cache.digests(rows))
 
 
-def take(table: Table, fields: list[str], rows: Ints) -> dict[str, list[str]]:
+def take(table: Table, fields: list[str], rows: Ints) -> dict[str, Sequence[str]]:
     places = rows.tolist()
-    picked = {name: list(map(table.columns[name].__getitem__, places)) for name in fields}
-    # Equal cells become one object, which travels once.
-    return {name: list(map(dict[str, str]().setdefault, cells, cells)) for name, cells in picked.items()}
+    return {name: packed.picked(table.columns[name], places) for name in fields}
 
 
-def joined(*pieces: dict[str, list[str]], order: Ints) -> dict[str, list[str]]:
+def joined(*pieces: dict[str, Sequence[str]], order: Ints) -> dict[str, Sequence[str]]:
     """Put what `take` gave end to end, and then in ``order``."""
     places = order.tolist()
-    columns = ((name, [cell for piece in pieces for cell in piece[name]]) for name in pieces[0])
-    return {name: list(map(cells.__getitem__, places)) for name, cells in columns}
+    return {name: packed.picked(packed.joined([piece[name] for piece in pieces]), places) for name in pieces[0]}

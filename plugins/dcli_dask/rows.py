@@ -45,7 +45,7 @@ class Store:
     fields: list[str]
     headers: list[str]
     """What the output calls the tables' columns."""
-    added: dict[str, list[str]]
+    added: dict[str, Sequence[str]]
     """The columns that stand before those in the output."""
     uniform: bool
     """Whether a column has the same type in every table."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import count, islice
 
@@ -16,7 +17,7 @@ from dcli_clustered import read_clustered
 @dataclass(frozen=True)
 class Earlier:
     clusters: dict[str, int]
-    scores: list[str]
+    scores: Sequence[str]
 
     def keep_scores(self, assignments: Assignments) -> Assignments:
         """Give the earlier rows, which were not compared with each other again, their earlier scores."""

@@ -21,8 +21,8 @@ class Result:
 
     def _with_clusters(self, place: slice, read: Table) -> Table:
         scores = self.assignments.scores
-        written = [""] * len(read) if scores is None else scores[place].astype(np.float64).round(4).tolist()
-        return read.with_columns({}, {"cluster": self.assignments.clusters[place].tolist(), "score": written})
+        written = [""] * len(read) if scores is None else scores[place].astype(np.float64).round(4)
+        return read.with_columns({}, {"cluster": self.assignments.clusters[place], "score": written})
 
     def parts(self) -> Iterable[Table]:
         """Return `table` in parts: one, or for rows on a cluster one a file, each fetched when it is wanted."""

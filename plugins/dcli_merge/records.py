@@ -19,8 +19,9 @@ def best_records(data: Clustered, rules: Mapping[str, str], default: str, contex
     chosen = {table.require(column): text for column, text in rules.items()}
     members = members_by_cluster(data.clusters)
     records = Table(table.name, {})
-    for header, cells in table.columns.items():
+    for header, column in table.columns.items():
         if header in chosen or header not in ("cluster", "score", data.id_column, data.source_column):
+            cells = list(column)
             winners = list(_winners(cells, parsed[chosen.get(header, default)](cells), members.values()))
             records.columns[header] = [cells[i] for i in winners]
             if header in table.typed:

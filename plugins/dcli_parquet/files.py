@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 from typing import Any, BinaryIO
 
@@ -10,6 +10,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from dcli import InputError, Reading, Source, Table, limits, typed
+from dcli.packed import Packed
 from dcli.tables import concatenate, distinct_names
 
 _ROWS_A_GROUP = 2**16
@@ -44,11 +45,11 @@ def read(source: Source, reading: Reading) -> Iterator[Table]:
         raise InputError(f"{source.label} cannot be read as Parquet: {reason}", hint="is the file complete?") from None
 
 
-def _text(cells: list[str]) -> Any:
-    try:
-        return pa.array(cells, pa.string())
-    except UnicodeEncodeError:  # JSON can spell half of a surrogate pair.
-        return pa.array([cell.encode(errors="backslashreplace") for cell in cells], pa.string())
+def _text(cells: Sequence[str]) -> Any:
+    array = Packed.of(cells, "backslashreplace").array
+    groups = [array[start : start + _ROWS_A_GROUP] for start in range(0, len(array), _ROWS_A_GROUP)]
+    # Offsets into plain strings have 32 bits, so each group gets a buffer of its own.
+    return pa.chunked_array([pa.concat_arrays([group]).cast(pa.string()) for group in groups], pa.string())
 
 
 def _arrow(table: Table, types: bool) -> Any:

@@ -75,8 +75,8 @@ def content(
 
 def _cells(items: Items) -> dict[str, Any]:
     """Return the page's columns: where items are from, the fields to compare, and samples, which always differ."""
-    origins: dict[str, list[str]] = {}
-    samples: dict[str, list[str]] = {}
+    origins: dict[str, Sequence[str]] = {}
+    samples: dict[str, Sequence[str]] = {}
     if isinstance(items, Rows):
         origins, fields = {"source": items.sources} if items.sources else {}, items.fields
     elif isinstance(items, Columns):

@@ -5,7 +5,7 @@ from __future__ import annotations
 import html
 import re
 import string
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -102,7 +102,7 @@ def _understood(distinct: Lines, sample: list[str], name: str) -> tuple[dcli_val
     return parsed.kind, None if unused else dcli_values.parse(list(distinct), parsed.kind)
 
 
-def read_field(name: str, cells: list[str]) -> Field:
+def read_field(name: str, cells: Sequence[str]) -> Field:
     """Fold a column, working once on each distinct cell."""
     distinct, numbered = Lines.of(cells or [""]).distinct()
     kind, parsed = _understood(distinct, _sample(distinct, numbered), name)

@@ -8,6 +8,7 @@ from functools import cached_property
 
 import numpy as np
 
+from dcli.packed import Packed
 from dcli_graph.kernels import Array, inner_kernel, prefetch
 
 MIX = np.uint64(0xBF58476D1CE4E5B9)
@@ -32,6 +33,16 @@ def _gather(data: Array, starts: Array, bounds: Array, out: Array) -> None:
         source, target = data[starts[line] :], out[bounds[line] : bounds[line + 1]]
         for at in range(len(target)):
             target[at] = source[at]
+
+
+@inner_kernel
+def _end_lines(data: Array, bounds: Array, out: Array) -> None:
+    """Copy texts that have no line feeds between them."""
+    for line in range(len(bounds) - 1):
+        source, target = data[bounds[line] - line :], out[bounds[line] : bounds[line + 1]]
+        for at in range(len(target) - 1):
+            target[at] = 32 if source[at] == 10 else source[at]
+        target[-1] = 10
 
 
 @inner_kernel
@@ -75,6 +86,12 @@ class Lines:
     @classmethod
     def of(cls, texts: Sequence[str]) -> Lines:
         """Line feeds within a text become spaces."""
+        if isinstance(texts, Packed):
+            data, offsets = texts.buffers()
+            bounds = np.asarray(offsets) + np.arange(-offsets[0], len(offsets) - offsets[0])
+            lines = cls(np.empty(bounds[-1], np.uint8), bounds)
+            _end_lines(np.frombuffer(data.toreadonly(), np.uint8), bounds, lines.data)
+            return lines
         lines = cls.split(("\n".join(texts) + "\n" * bool(texts)).encode(errors="surrogatepass"))
         return lines if len(lines) == len(texts) else cls.of([text.replace("\n", " ") for text in texts])
 

@@ -14,7 +14,7 @@ _CELLS = 2_000_000
 """The most cells in one part of the output, which may be far wider than any input."""
 
 
-def _ours(table: Surveyed, part: Table, start: int, several: bool) -> tuple[list[str], list[str]]:
+def _ours(table: Surveyed, part: Table, start: int, several: bool) -> tuple[Sequence[str], Sequence[str]]:
     """Return the ids and sources of a part's rows."""
     name = table.sample.name
     sources = cells_of(part, table.source_column) if table.source_column else [name] * len(part)
@@ -42,7 +42,7 @@ def stacked(
             for part in parts:
                 if not part.columns.keys() <= place.keys():
                     raise InputError(f"{table.sample.name} changed while it was being read", hint="run this again")
-                filled = dict(zip(OURS, _ours(table, part, start, several), strict=True))
+                filled = dict[str, Sequence[str]](zip(OURS, _ours(table, part, start, several), strict=True))
                 types = {}
                 for header, cells in part.columns.items():
                     column, field = place[header]

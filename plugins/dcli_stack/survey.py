@@ -33,7 +33,7 @@ def tables_in(source: Source | Table, reading: Reading) -> Iterator[Iterable[Tab
     return (parts for _, parts in groupby(read_parts(source, reading), key=lambda part: part.name))
 
 
-def cells_of(part: Table, header: str | None) -> list[str]:
+def cells_of(part: Table, header: str | None) -> Sequence[str]:
     """Return a part's column, which is blank if the part lacks it."""
     return part.columns[header] if header in part.columns else [""] * len(part)
 
@@ -44,14 +44,14 @@ def _distinct(hashes: array[int]) -> bool:
 
 
 def _survey(parts: Iterable[Table], reading: Reading) -> Surveyed:
-    sample, length, blank = Table("", {}), 0, False
+    sample, drawn, length, blank = Table("", {}), dict[str, list[str]](), 0, False
     ids, sourced = array("q"), array("q")  # Hashes: eight bytes a row.
     for part in parts:
         sample.name = part.name
         room = min(len(part), reading.sample - length) if reading.sample else len(part)
         for header in part.columns:
-            sample.columns.setdefault(header, [""] * length)
-        for header, cells in sample.columns.items():
+            sample.columns[header] = drawn.setdefault(header, [""] * length)
+        for header, cells in drawn.items():
             cells += cells_of(part, header)[:room]
         length += room
         keys = cells_of(part, sample.named(reading.id or "id"))

@@ -1,0 +1,59 @@
+"""Reads the body of a large file with Arrow, as far as it is regular. All else is left to the csv module."""
+
+from __future__ import annotations
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from pyarrow import csv
+
+from dcli import limits
+from dcli.packed import Packed, scalar
+from dcli_csv.dialect import Dialect
+
+
+def _whole_rows(data: bytes, dialect: Dialect) -> int:
+    """Return how many bytes hold whole rows, or 0 if a quotation mark does not open a cell, close one, or stand twice.
+
+    Arrow would pass over such a mark, where the csv module refuses it.
+    """
+    if not dialect.quotes or b'"' not in data:
+        return len(data)
+    codes = np.frombuffer(b"\n" + data + b"\n", np.uint8)
+    marks = np.flatnonzero(codes == ord('"'))
+    beside = np.concatenate([codes[marks[::2] - 1], codes[marks[1::2] + 1]])
+    if not np.isin(beside, list(f'"\r\n{dialect.delimiter}'.encode())).all():
+        return 0
+    ends = np.flatnonzero(codes[:-1] == ord("\n")) if len(marks) % 2 else np.array([len(data)])
+    return int(ends[np.searchsorted(marks, ends, "right") % 2 == 0][-1])
+
+
+def _without_empty_rows(table: pa.Table) -> pa.Table:
+    empty = None
+    for column in table.columns:
+        blank = pc.equal(pc.utf8_ltrim_whitespace(column), scalar(""))
+        empty = blank if empty is None else pc.and_(empty, blank)
+        if not pc.any(empty).as_py():
+            return table
+    return table.filter(pc.invert(empty))
+
+
+def parse(text: str, dialect: Dialect, width: int) -> tuple[list[Packed], str] | None:
+    """Split lines, the first of which starts a row, into ``width`` columns. Return those, and any unfinished row.
+
+    Return None unless every row is well formed and has so many cells.
+    """
+    names = list(map(str, range(width)))
+    try:
+        data = b"\n" + text.encode()  # Arrow would drop U+FEFF at the very start.
+        if (end := _whole_rows(data, dialect)) < 2 or len(text) > limits.CELL:
+            return None
+        table = csv.read_csv(
+            pa.BufferReader(memoryview(data)[:end]),
+            csv.ReadOptions(use_threads=False, block_size=end + 1, column_names=names),
+            csv.ParseOptions(delimiter=dialect.delimiter, quote_char=dialect.quotes and '"', newlines_in_values=True),
+            csv.ConvertOptions(check_utf8=False, column_types=dict.fromkeys(names, pa.large_string())),
+        )
+    except ValueError:
+        return None
+    return list(map(Packed, _without_empty_rows(table).columns)), data[end:].decode()
