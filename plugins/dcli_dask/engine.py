@@ -25,6 +25,7 @@ from dcli_resolve.index import Index, invert
 from dcli_resolve.keys import keys_of
 from dcli_resolve.lines import Lines
 from dcli_resolve.records import Census, Records, Values, Vocabulary, lay_out, weighed
+from dcli_resolve.sketches import SLOTS
 
 TASK_ROWS = 2**15
 TASK_PAIRS = 2**17
@@ -57,12 +58,14 @@ def _records(vocabulary: Vocabulary, columns: tuple[Values, ...], count: int) ->
     return weighed(lay_out(columns, count, _ONE_THREAD)[0], vocabulary)
 
 
-def _keys(vocabulary: Vocabulary, *columns: Values, count: int, first_row: int) -> Array:
-    return keys_of(_records(vocabulary, columns, count), first_row)
+def _keys(vocabulary: Vocabulary, *columns: Values, count: int, first_row: int) -> tuple[Array, Array]:
+    sketches = np.zeros((len(columns[0].codes), SLOTS), np.uint16)
+    return keys_of(_records(vocabulary, columns, count), first_row, sketches), sketches
 
 
-def _index(*keys: Array, count: int) -> Index:
-    return invert(list(keys), count, _ONE_THREAD)
+def _index(*parts: tuple[Array, Array], budget: int) -> Index:
+    keys, sketches = zip(*parts, strict=True)
+    return invert(list(keys), np.concatenate(sketches), budget, _ONE_THREAD)
 
 
 def _compare(vocabulary: Vocabulary, *columns: Values, count: int, left: Array, right: Array) -> Array:
@@ -103,17 +106,17 @@ class _RemoteCorpus:
 
         return np.concatenate(list(self.cluster.results(map(task, range(0, len(left) or 1, TASK_PAIRS)))))
 
-    def _index(self) -> Future:
+    def _index(self, budget: int) -> Future:
         keys = (
             self.cluster.deal(_keys, self.vocabulary, *columns, count=self.count, first_row=start)
             for start, columns in _ranges(self.cluster, self.columns, self.count)
         )
-        return self.cluster.deal(_index, *keys, count=self.count)
+        return self.cluster.deal(_index, *keys, budget=budget)
 
     def search(self, sources: Array, rows: Array, k: int, budget: int, context: Context) -> Array:
-        cluster, index, shared = self.cluster, self._index(), self.cluster.share(sources)
+        cluster, index, shared = self.cluster, self._index(budget), self.cluster.share(sources)
         starts = range(0, len(rows) or 1, TASK_ROWS)
-        tasks = (cluster.deal(search, index, shared, rows=rows[i : i + TASK_ROWS], k=k, budget=budget) for i in starts)
+        tasks = (cluster.deal(search, index, shared, rows=rows[i : i + TASK_ROWS], k=k) for i in starts)
         return np.concatenate(list(context.progress(cluster.results(tasks), "Finding candidates", len(starts))))
 
 

@@ -18,6 +18,7 @@ from dcli_resolve.fields import Field, read_field
 from dcli_resolve.index import invert
 from dcli_resolve.keys import keys_of
 from dcli_resolve.records import Records, Values, Vocabulary, lay_out, weighed
+from dcli_resolve.sketches import SLOTS
 
 
 class Corpus(Protocol):
@@ -59,14 +60,14 @@ class _LocalCorpus:
 
     def search(self, sources: Array, rows: Array, k: int, budget: int, context: Context) -> Array:
         def keys(start: int, stop: int) -> Array:
-            return keys_of(self.records._replace(cells=self.records.cells[start:stop]), start)
+            return keys_of(self.records._replace(cells=self.records.cells[start:stop]), start, sketches[start:stop])
 
         def found(start: int, stop: int) -> Array:
-            return search(index, sources, rows[start:stop], k, budget)
+            return search(index, sources, rows[start:stop], k)
 
         count = self.records.total
-        size = max(4096, count // 100)
-        index = invert(list(in_chunks(keys, count, size, context, "Indexing")), count, context)
+        size, sketches = max(4096, count // 100), np.zeros((count, SLOTS), np.uint16)
+        index = invert(list(in_chunks(keys, count, size, context, "Indexing")), sketches, budget, context)
         return np.concatenate(list(in_chunks(found, len(rows), size, context, "Finding candidates")))
 
     def unweighted(self) -> Corpus:

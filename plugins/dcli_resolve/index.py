@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -10,20 +9,22 @@ import numpy as np
 from dcli import Context
 from dcli_graph.kernels import Array, in_threads, inner_kernel, prefetch
 
-KEY = np.dtype([("start", "i8"), ("size", "i4"), ("information", "f4")])
-"""Where a key's rows are among the postings, and minus the log of their share of all rows."""
+MOST_KEYS = 64
+_START_BITS = 36
+_TALLY = np.dtype([("spent", "u2"), ("taken", "u1"), ("held", "u1")])
 
 
 class Index(NamedTuple):
-    keys: Array
-    """Rarest first."""
     postings: Array
     """The rows of each key, one key after another."""
     row_keys: Array
-    """The keys of each row in their order, one row after another."""
+    """The rarest keys of each row, which `unpack` reads, one row after another."""
     row_bounds: Array
     scale: Array
     """Discounts rows with many keys, which share some with anything."""
+    sketches: Array
+    budget: int
+    """About how many postings a row's keys have, of which one key may account for half."""
 
 
 @inner_kernel
@@ -63,34 +64,49 @@ def _postings(runs: list[Array], count: int, context: Context) -> tuple[Array, A
 
 
 @inner_kernel
-def _count(postings: Array, counts: Array) -> None:
-    for row in postings:
-        counts[row] += 1
+def unpack(key: int) -> tuple[int, int]:
+    """Return where a key's rows start among the postings, and how many they are."""
+    return key & 2**_START_BITS - 1, key >> _START_BITS
 
 
 @inner_kernel
-def _list_by_row(keys: Array, postings: Array, low: int, high: int, places: Array, row_keys: Array) -> None:
-    """Write the keys of the rows from ``low`` up to ``high``, each at its row's place, which moves on."""
+def _allot(keys: Array, postings: Array, budget: int, tallies: Array) -> None:
+    """Count each row's keys, and how many of its rarest it takes to spend the budget."""
     for number, key in enumerate(keys):
-        prefetch(postings, keys[min(number + 16, len(keys) - 1)].start)
-        for row in postings[key.start : key.start + key.size]:
-            if low <= row < high:
-                row_keys[places[row]] = number
+        prefetch(postings, unpack(keys[min(number + 16, len(keys) - 1)])[0])
+        start, size = unpack(key)
+        for row in postings[start : start + size]:
+            tally = tallies[np.uint32(row)]
+            takes = (tally.spent < budget) & (tally.taken < MOST_KEYS)
+            tally.spent += takes * min(size, budget // 2)
+            tally.taken += takes
+            tally.held += tally.held < 255
+
+
+@inner_kernel
+def _list_by_row(keys: Array, postings: Array, left: Array, places: Array, row_keys: Array) -> None:
+    """Write each key for those of its rows that have room ``left``, at the row's place, which moves on."""
+    for number, key in enumerate(keys):
+        prefetch(postings, unpack(keys[min(number + 16, len(keys) - 1)])[0])
+        start, size = unpack(key)
+        for row in postings[start : start + size]:
+            if left[np.uint32(row)]:
+                row_keys[places[row]] = key
                 places[row] += 1
+                left[row] -= 1
 
 
-def invert(runs: list[Array], count: int, context: Context) -> Index:
-    """Index all ``count`` rows, given what `keys_of` says of each range of them. The list is emptied."""
+def invert(runs: list[Array], sketches: Array, budget: int, context: Context) -> Index:
+    """Index all rows, given what `keys_of` says of each range of them. The list is emptied."""
+    count = len(sketches)
     postings, sizes = _postings(runs, count, context)
     runs.clear()
-    order = np.argsort(np.minimum(sizes, 2**16 - 1).astype(np.uint16), kind="stable")
-    keys = np.empty(len(sizes), KEY)
-    keys["start"], keys["size"] = (np.cumsum(sizes) - sizes)[order], sizes[order]
-    keys["information"] = np.log((count + 10) / keys["size"])
-
-    held, row_keys = np.zeros(count, np.int16), np.empty(len(postings), np.uint32)
-    _count(postings, held)
-    bounds = np.append(0, np.cumsum(held))
-    places, ranges = bounds.copy(), pairwise(count * i // context.jobs for i in range(context.jobs + 1))
-    list(in_threads(lambda rows: _list_by_row(keys, postings, *rows, places, row_keys), ranges, context))
-    return Index(keys, postings, row_keys, bounds, ((1.0 + held) ** -0.3).astype(np.float32))
+    keys = np.minimum(sizes, 2 ** (63 - _START_BITS) - 1).astype(np.int64) << _START_BITS | np.cumsum(sizes) - sizes
+    keys.sort()
+    tallies = np.zeros(count, _TALLY)
+    _allot(keys, postings, budget, tallies)
+    bounds = np.append(0, np.cumsum(tallies["taken"], dtype=np.int64))
+    row_keys = np.empty(bounds[-1], np.int64)
+    _list_by_row(keys, postings, tallies["taken"].copy(), bounds.copy(), row_keys)
+    scale = (255 * (1.0 + np.arange(256)) ** -0.3).astype(np.uint8)[tallies["held"]]
+    return Index(postings, row_keys, bounds, scale, sketches, budget)

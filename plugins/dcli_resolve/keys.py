@@ -7,12 +7,13 @@ import numpy as np
 from dcli_graph.kernels import Array, inner_kernel
 from dcli_resolve.lines import MIX
 from dcli_resolve.records import Records, look_ahead
+from dcli_resolve.sketches import note
 from dcli_resolve.words import BASE
 
 _AFFIX = 4
 _PAIRED_FIELDS = 8
 _MOST_KEYS = 2048
-_COMMON, _CROWD = 20, 10_000
+_COMMON, _CROWD = 20, 1000
 """Rows that hold a value which is paired, and a word which is a key only together with its neighbours."""
 _POWERS = np.array([pow(int(BASE), length, 2**64) for length in range(64)], np.uint64)
 
@@ -26,8 +27,8 @@ def _hash(text: Array, start: int, seed: int) -> np.uint64:
 
 
 @inner_kernel
-def _row_keys(records: Records, row: int, bars: tuple[float, float], common: Array, keys: Array) -> int:
-    """Write a row's keys, as far as there is room, and return their count.
+def _row_keys(records: Records, row: int, bars: tuple[float, float], common: Array, keys: Array, sketch: Array) -> int:
+    """Write a row's keys, as far as there is room, and its sketch. Return the count of keys.
 
     They are its words, their first and last letters, each two neighbours run together, whole values,
     and pairs of values that are too common to find a row by alone. ``bars`` is the information of
@@ -44,11 +45,17 @@ def _row_keys(records: Records, row: int, bars: tuple[float, float], common: Arr
             word = records.words[records.value_words[at]]
             power = _POWERS[min(word.length, len(_POWERS) - 1)]
             keys[made], keys[made + 1] = previous * power + word.hash, word.hash
-            made += 1 + (word.information > bars[1])
-            if word.length >= _AFFIX and word.information > bars[1]:
+            rare, weight = word.information > bars[1], np.sqrt(word.information / value.words)
+            made += 1 + rare
+            if word.length >= _AFFIX:
                 keys[made] = _hash(records.text, start, 1)
                 keys[made + 1] = _hash(records.text, start + word.length - _AFFIX, 2)
-                made += 2
+                if word.length > _AFFIX:
+                    weight *= 0.4
+                    note(sketch, keys[made], weight)
+                    note(sketch, keys[made + 1], weight)
+                made += 2 * rare
+            note(sketch, word.hash, weight)
             previous, whole, start = word.hash, whole * power + word.hash, start + word.length
         keys[made] = whole
         made += value.words > 2
@@ -61,23 +68,34 @@ def _row_keys(records: Records, row: int, bars: tuple[float, float], common: Arr
 
 
 @inner_kernel
-def _keys(records: Records, first_row: int, shift: np.uint64, common: Array, keys: Array) -> int:
+def _keys(records: Records, first_row: int, shift: np.uint64, common: Array, keys: Array, sketches: Array) -> int:
     count, end = 0, len(records.cells) - 1
     bars = 1 - np.log(_COMMON) / np.log(records.total), 1 - np.log(_CROWD) / np.log(records.total)
     for row in range(end + 1):
         look_ahead(records, min(row + 1, end), min(row + 2, end), min(row + 3, end))
         own = keys[count : count + _MOST_KEYS]
-        for i in range(_row_keys(records, row, bars, common, own)):
+        for i in range(_row_keys(records, row, bars, common, own, sketches[row])):
             own[i] = ((own[i] ^ own[i] >> np.uint64(31)) * MIX) >> shift << shift | np.uint64(first_row + row)
             count += 1
     return count
 
 
-def keys_of(records: Records, first_row: int) -> Array:
-    """Return the sorted hashes of the records' keys, each with its row, counted from ``first_row``, in the low bits."""
-    words = records.values["words"][records.cells[records.cells >= 0]].sum()
+@inner_kernel
+def _count_words(records: Records) -> int:
+    count = 0
+    for cell in records.cells.flat:
+        count += records.values[max(cell, 0)].words
+    return count
+
+
+def keys_of(records: Records, first_row: int, sketches: Array) -> Array:
+    """Return the sorted hashes of the records' keys, each with its row, counted from ``first_row``, in the low bits.
+
+    The records' ``sketches``, which are zeros, are filled in.
+    """
+    words = _count_words(records)
     room = 4 * words + records.cells.size + len(records.cells) * _PAIRED_FIELDS**2 // 2 + _MOST_KEYS
     keys, shift = np.empty(room, np.uint64), np.uint64(records.total.bit_length())
-    keys = keys[: _keys(records, first_row, shift, np.empty(_PAIRED_FIELDS, np.uint64), keys)]
+    keys = keys[: _keys(records, first_row, shift, np.empty(_PAIRED_FIELDS, np.uint64), keys, sketches)]
     keys.sort()
     return keys
