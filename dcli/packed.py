@@ -13,7 +13,7 @@ LONG = 8192
 
 
 class Packed(Sequence[str]):
-    """Cells that read like a list of strings. ``array`` is an Arrow array of ``large_string``, without nulls.
+    """Cells that read like a list of strings. ``array`` is a chunked Arrow array of ``large_string``, without nulls.
 
     Slices and loops unpack only what they reach. The first use of an index unpacks all, and keeps them.
     """
@@ -23,7 +23,7 @@ class Packed(Sequence[str]):
         import pyarrow as pa
 
         chunks = [chunk.cast("large_string") for array in arrays for chunk in getattr(array, "chunks", [array])]
-        array = chunks[0] if len(chunks) == 1 else pa.chunked_array(chunks, pa.large_string()).combine_chunks()
+        array = pa.chunked_array(chunks, pa.large_string())
         self.array = array.fill_null(scalar("")) if array.null_count else array
 
     @classmethod
@@ -50,8 +50,9 @@ class Packed(Sequence[str]):
 
     def buffers(self) -> tuple[memoryview, memoryview]:
         """Return the UTF-8 of the cells end to end, and offsets that are as far apart as the cells are long."""
-        _, offsets, data = self.array.buffers()
-        bounds = memoryview(offsets[8 * self.array.offset :][: 8 * len(self) + 8]).cast("q")
+        whole = _whole(self.array)
+        _, offsets, data = whole.buffers()
+        bounds = memoryview(offsets[8 * whole.offset :][: 8 * len(self) + 8]).cast("q")
         return memoryview(data[bounds[0] : bounds[-1]]), bounds
 
     @cached_property
@@ -87,6 +88,13 @@ def _array(kind: str, length: int, *buffers: Any) -> Any:
     return pa.Array.from_buffers(pa.type_for_alias(kind), length, [None, *map(pa.py_buffer, buffers)])
 
 
+def _whole(array: Any) -> Any:
+    """Return the chunks as one array. Arrow's own pool would keep the memory of that from all other uses."""
+    import pyarrow as pa
+
+    return array.chunk(0) if array.num_chunks == 1 else array.combine_chunks(pa.system_memory_pool())
+
+
 def scalar(text: str) -> Any:
     """Return a text as an argument for Arrow's functions."""
     return Packed.of([text]).array[0]
@@ -109,6 +117,7 @@ def picked(cells: Sequence[str], positions: Sequence[int]) -> Sequence[str]:
         return list(map(cells.__getitem__, positions))
     import numpy as np
 
+    cells.array = Packed(_whole(cells.array)).array  # Once, or Arrow might do so for each call.
     return packed_if_long(cells.array.take(_array("int64", len(positions), np.array(positions, np.int64))))
 
 

@@ -53,6 +53,7 @@ def parse(text: str, dialect: Dialect, width: int) -> tuple[list[Packed], str] |
             csv.ReadOptions(use_threads=False, block_size=end + 1, column_names=names),
             csv.ParseOptions(delimiter=dialect.delimiter, quote_char=dialect.quotes and '"', newlines_in_values=True),
             csv.ConvertOptions(check_utf8=False, column_types=dict.fromkeys(names, pa.large_string())),
+            pa.system_memory_pool(),
         )
     except ValueError:
         return None

@@ -14,9 +14,9 @@ from dcli_csv import dialect
 from dcli_grid import LOOKAHEAD, Columns, filled, find_header, settle_header
 
 _CELLS_A_PART = 2**13
-_STRETCH = 2**22
-"""The characters that Arrow reads at once."""
-_WIDE = 1000
+_STRETCH, _STRETCH_A_COLUMN = 2**19, 2**13
+"""The characters that Arrow reads at once: few enough for the cache, and enough to be worth a call a column."""
+_WIDE = 500
 """The columns beyond which Arrow's cost for each outweighs its speed."""
 _LARGE = 2**23
 """The bytes from which it pays to import Arrow."""
@@ -48,9 +48,9 @@ class _Text:
         """Iterate over the lines, until `stretch` or `put_back` is called."""
         return chain.from_iterable(self._buffers())
 
-    def stretch(self) -> str:
+    def stretch(self, length: int) -> str:
         pieces = [self.at_hand.read()]
-        while sum(map(len, pieces)) < _STRETCH and (block := next(self.unread, "")):
+        while sum(map(len, pieces)) < length and (block := next(self.unread, "")):
             pieces.append(block)
         return "".join(pieces)
 
@@ -73,7 +73,7 @@ class _Rows:
             return None
         from dcli_csv.bulk import parse
 
-        stretch = self.text.stretch()
+        stretch = self.text.stretch(_STRETCH + width * _STRETCH_A_COLUMN)
         columns, rest = parse(stretch, self.dialect, width) or (None, stretch)
         self.skipped += self.reader.line_num + _line_ends(stretch) - _line_ends(rest)
         self.text.put_back(rest)

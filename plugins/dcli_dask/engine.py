@@ -23,8 +23,7 @@ from dcli_resolve.distinct import Distinct
 from dcli_resolve.fields import Field, read_field
 from dcli_resolve.index import Index, invert
 from dcli_resolve.keys import keys_of
-from dcli_resolve.lines import Lines
-from dcli_resolve.records import Census, Records, Values, Vocabulary, lay_out, weighed
+from dcli_resolve.records import Census, Records, Values, Vocabulary, census, lay_out, weighed
 from dcli_resolve.sketches import SLOTS
 
 TASK_ROWS = 2**15
@@ -37,7 +36,7 @@ def _field(cells: dict[str, Sequence[str]]) -> Field:
 
 
 def _codes(field: Field) -> Field:
-    return replace(field, texts=Lines.of([]), numbers=None)
+    return field.codes_only()
 
 
 def _values(field: Field, first: Ints) -> Values:
@@ -45,7 +44,7 @@ def _values(field: Field, first: Ints) -> Values:
 
 
 def _census(*columns: Values, count: int) -> Census:
-    return lay_out(columns, count, _ONE_THREAD)[1]
+    return census(lay_out(columns, count, _ONE_THREAD), _ONE_THREAD)
 
 
 def _vocabulary(*parts: Census, count: int) -> Vocabulary:
@@ -55,7 +54,7 @@ def _vocabulary(*parts: Census, count: int) -> Vocabulary:
 
 
 def _records(vocabulary: Vocabulary, columns: tuple[Values, ...], count: int) -> Records:
-    return weighed(lay_out(columns, count, _ONE_THREAD)[0], vocabulary)
+    return weighed(lay_out(columns, count, _ONE_THREAD), vocabulary)
 
 
 def _keys(vocabulary: Vocabulary, *columns: Values, count: int, first_row: int) -> tuple[Array, Array]:

@@ -17,7 +17,7 @@ from dcli_resolve.distinct import Distinct
 from dcli_resolve.fields import Field, read_field
 from dcli_resolve.index import invert
 from dcli_resolve.keys import keys_of
-from dcli_resolve.records import Records, Values, Vocabulary, lay_out, weighed
+from dcli_resolve.records import Records, Values, Vocabulary, census, lay_out, weighed
 from dcli_resolve.sketches import SLOTS
 
 
@@ -66,7 +66,7 @@ class _LocalCorpus:
             return search(index, sources, rows[start:stop], k)
 
         count = self.records.total
-        size, sketches = max(4096, count // 100), np.zeros((count, SLOTS), np.uint16)
+        size, sketches = max(4096, count // 40), np.zeros((count, SLOTS), np.uint16)
         index = invert(list(in_chunks(keys, count, size, context, "Indexing")), sketches, budget, context)
         return np.concatenate(list(in_chunks(found, len(rows), size, context, "Finding candidates")))
 
@@ -87,8 +87,8 @@ class _LocalEngine:
     def corpus(self, rows: Distinct) -> Corpus:
         every = np.arange(len(rows.first))
         values = list(in_threads(lambda field: Values.of(field).take(every), rows.fields, self.context))
-        records, census = lay_out(values, len(every), self.context)
-        vocabulary = Vocabulary.of(census, records.total)
+        records = lay_out(values, len(every), self.context)
+        vocabulary = Vocabulary.of(census(records, self.context), records.total)
         return _LocalCorpus(weighed(records, vocabulary), vocabulary)
 
 

@@ -17,11 +17,24 @@ _AHEAD = 24
 
 
 @inner_kernel
+def decoded(data: Array, at: int) -> tuple[int, int]:
+    """Return the character that starts at a place in UTF-8, and the place after it."""
+    code = np.int64(data[np.uint64(at)])
+    if code < 128:
+        return int(code), at + 1
+    more = 1 + (code >= 0xE0) + (code >= 0xF0)
+    code &= 63 >> more
+    for i in range(more):
+        code = code << 6 | data[at + 1 + i] & 63
+    return int(code), at + 1 + more
+
+
+@inner_kernel
 def _hash(data: Array, bounds: Array, hashes: Array) -> None:
     for line in range(len(hashes)):
         total = np.uint64(0)
-        for at in range(bounds[line], bounds[line + 1] - 1):
-            total = (total + np.uint64(data[at] + 1)) * MIX
+        for byte in data[bounds[line] : bounds[line + 1] - 1]:
+            total = (total + np.uint64(byte + 1)) * MIX
             total ^= total >> np.uint64(29)
         hashes[line] = total
 
@@ -79,11 +92,6 @@ class Lines:
     bounds: Array
 
     @classmethod
-    def split(cls, encoded: bytes) -> Lines:
-        data = np.frombuffer(bytearray(encoded), np.uint8)
-        return cls(data, np.append(0, np.flatnonzero(data == 10) + 1))
-
-    @classmethod
     def of(cls, texts: Sequence[str]) -> Lines:
         """Line feeds within a text become spaces."""
         if isinstance(texts, Packed):
@@ -92,7 +100,8 @@ class Lines:
             lines = cls(np.empty(bounds[-1], np.uint8), bounds)
             _end_lines(np.frombuffer(data.toreadonly(), np.uint8), bounds, lines.data)
             return lines
-        lines = cls.split(("\n".join(texts) + "\n" * bool(texts)).encode(errors="surrogatepass"))
+        encoded = np.frombuffer(bytearray("\n".join([*texts, ""]), "utf-8", "surrogatepass"), np.uint8)
+        lines = cls(encoded, np.append(0, np.flatnonzero(encoded == 10) + 1))
         return lines if len(lines) == len(texts) else cls.of([text.replace("\n", " ") for text in texts])
 
     @classmethod
@@ -131,8 +140,13 @@ class Lines:
         return Lines.joined([self, Lines.of(texts)]).take(order)
 
     def distinct(self) -> tuple[Lines, Array]:
-        """Return each text once, and every text's place among those. Content alone shuffles them, the empty first."""
-        first, numbers = numbered(self.hashes)
-        order, places = np.argsort(self.hashes[first]), np.empty(len(first), np.int32)
-        places[order] = np.arange(len(first))
-        return self.take(first[order]), places[numbers]
+        """Return each text once, in order of first appearance, and every text's place among those."""
+        first, places = numbered(self.hashes)
+        return self.take(first), places
+
+    def sorted(self) -> tuple[Lines, Array]:
+        """Like `distinct`, in an order that content alone sets. The empty text is first, even if there is none."""
+        first, numbers = numbered(np.append(np.uint64(0), self.hashes))
+        order, places = np.argsort(self.hashes[first[1:] - 1]) + 1, np.zeros(len(first), np.int32)
+        places[order] = np.arange(1, len(first))
+        return Lines.joined([Lines.of([""]), self.take(first[order] - 1)]), places[numbers[1:]]

@@ -69,6 +69,7 @@ def resolve(options: Resolve, data: Dataset, context: Context) -> Clustering:
 
     rows = fold_rows(data, fields, context.links)
     comparer, blank = Comparer.of(engine.corpus(rows), rows), rows.blank
+    rows, fields = replace(rows, fields=[field.codes_only() for field in rows.fields]), []  # Frees their memory.
     wanted = np.flatnonzero(~blank if rows.known is None else ~blank & (rows.known < 0))
     start = find_start(Shortlist.of(comparer, rows.sources, wanted, context), rows, options.one_per_source)
     pairs = start.pairs

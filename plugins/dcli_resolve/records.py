@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from dcli import Context
-from dcli_graph.kernels import Array, inner_kernel, prefetch
+from dcli_graph.kernels import Array, in_threads, inner_kernel, prefetch
 from dcli_resolve.fields import Field
 from dcli_resolve.lines import Lines, numbered
 from dcli_resolve.words import split
@@ -128,7 +128,7 @@ def _hashes(words: str) -> Array:
     return split([Lines.of([words])], Context(jobs=1)).words["hash"]
 
 
-def lay_out(fields: Sequence[Values], total: int, context: Context) -> tuple[Records, Census]:
+def lay_out(fields: Sequence[Values], total: int, context: Context) -> Records:
     """Lay out at least one field, for some of ``total`` rows. The records are ready once they are `weighed`."""
     values, value_words, words, text = split([field.texts for field in fields], context)
     offsets = np.cumsum([0, *(len(field.texts) for field in fields)])
@@ -138,10 +138,19 @@ def lay_out(fields: Sequence[Values], total: int, context: Context) -> tuple[Rec
         own = values[offsets[i] : offsets[i + 1]]
         own["information"], own["rank"] = field.information, field.rank
     records = Records(cells, values, value_words, words, text, np.array([not f.emails for f in fields]), total)
-    tallies, balance = np.zeros((len(words), 2), np.int32), np.zeros(len(fields), np.int64)
-    _describe(records, tallies, balance)
     words["numeral"][np.isin(words["hash"], _hashes(" ".join(_ROMAN)))] = 2
-    return records, Census(words["hash"].copy(), tallies[:, 0], balance)
+    return records
+
+
+def census(records: Records, context: Context) -> Census:
+    def part(cells: Array) -> tuple[Array, Array]:
+        tallies, balance = np.zeros((len(records.words), 2), np.int32), np.zeros(cells.shape[1], np.int64)
+        _describe(records._replace(cells=cells), tallies, balance)
+        return tallies[:, 0], balance
+
+    parts = np.array_split(records.cells, min(context.jobs, 4))  # Each thread has a count for every word.
+    rows, balance = zip(*in_threads(part, parts, context), strict=True)
+    return Census(records.words["hash"].copy(), np.sum(rows, axis=0), np.sum(balance, axis=0))
 
 
 def weighed(records: Records, vocabulary: Vocabulary) -> Records:

@@ -9,7 +9,7 @@ import numpy as np
 
 from dcli import Context
 from dcli_graph.kernels import Array, in_threads, inner_kernel
-from dcli_resolve.lines import Lines, numbered
+from dcli_resolve.lines import Lines, decoded, numbered
 
 BASE = np.uint64(0x9E3779B97F4A7C15)
 """Words are hashed as polynomials in this, so the hash of two words run together follows from theirs."""
@@ -39,55 +39,60 @@ class Split(NamedTuple):
 
 
 @inner_kernel
-def _split(lines: Array, values: Array, hashes: Array, lengths: Array, text: Array) -> tuple[int, int]:
-    """Split a line a value, and return the counts of words and characters.
+def _split(lines: Array, values: Array, hashes: Array, lengths: Array, text: Array, size: int) -> int:
+    """Split a line a value, with ``text`` written from ``size`` on. Return the count of words.
 
     In scripts that are written without spaces, each character is a word. One of `_LONGEST` ends there.
     """
-    count = size = line = length = 0
+    count = at = line = length = counted = 0
+    start = size
     total, alone = np.uint64(0), False
-    for code in lines:
+    while at < len(lines):
+        code, at = decoded(lines, at)
         was_alone, alone = alone, 0x2E80 <= code < 0xA000 or code >= 0x20000
         if (code <= 32 or alone or was_alone or length == _LONGEST) and length:
             hashes[count], lengths[count] = total, length
-            values[line].words += 1
             count, total, length = count + 1, np.uint64(0), 0
         if code > 32:
-            text[size] = code if code < 128 else 128 + code % 128
-            values[line].length += 1
+            text[np.uint64(size)] = code if code < 128 else 128 + code % 128
             size, total, length = size + 1, total * BASE + np.uint64(code), length + 1
-        line += code == 10
-    return count, size
+        elif code == 10:
+            values[line].words, values[line].start, values[line].length = count - counted, start, size - start
+            line, counted, start = line + 1, count, size
+    return count
 
 
 @inner_kernel
-def _spell(words: Array, ends: Array, text: Array) -> None:
-    for number, word in enumerate(words):
-        for character in text[ends[number] - word.length : ends[number]]:
-            word.letters |= _LETTERS[character]
-        word.numeral = word.letters % np.uint64(1024) > 0
+def _spell(split: Split, hashes: Array, lengths: Array) -> None:
+    """Place the values among the words, and describe each word where it first stands."""
+    at = known = 0
+    for value in split.values:
+        value.first_word, start = at, value.start
+        for _ in range(value.words):
+            if split.value_words[at] == known:
+                word, known = split.words[known], known + 1
+                word.hash, word.length = hashes[at], lengths[at]
+                for character in split.text[start : start + word.length]:
+                    word.letters |= _LETTERS[character]
+                word.numeral = word.letters % np.uint64(1024) > 0
+            at, start = at + 1, start + lengths[at]
 
 
 def split(columns: Sequence[Lines], context: Context) -> Split:
     """Split the values of all columns, one column after another."""
-    bounds = np.cumsum([0, *map(len, columns)])
-    values = np.zeros(bounds[-1], VALUE)
+    firsts, starts = np.cumsum([(0, 0), *((len(column), len(column.data)) for column in columns)], axis=0).T
+    values, text = np.zeros(firsts[-1], VALUE), np.empty(starts[-1], np.uint8)
 
-    def part(task: tuple[int, int]) -> tuple[Array, Array, Array]:
-        column, start = task
-        own = values[bounds[column] : bounds[column + 1]][start : start + _VALUES_A_TASK]
-        codes = np.frombuffer(str(columns[column].take(start + np.arange(len(own)))).encode("utf-32-le"), np.uint32)
-        hashes, lengths, text = (np.empty(len(codes), kind) for kind in (np.uint64, np.int32, np.uint8))
-        count, size = _split(codes, own, hashes, lengths, text)
-        return hashes[:count].copy(), lengths[:count].copy(), text[:size]
+    def part(task: tuple[int, int]) -> tuple[Array, Array]:
+        i, first = task
+        low, high = columns[i].bounds[[first, min(first + _VALUES_A_TASK, len(columns[i]))]]
+        hashes, lengths = np.empty(high - low, np.uint64), np.empty(high - low, np.uint16)
+        count = _split(columns[i].data[low:high], values[firsts[i] + first :], hashes, lengths, text, starts[i] + low)
+        return hashes[:count].copy(), lengths[:count].copy()
 
-    tasks = ((i, start) for i, column in enumerate(columns) for start in range(0, len(column), _VALUES_A_TASK))
-    parts = in_threads(part, tasks, context)
-    hashes, lengths, text = map(np.concatenate, zip(*parts, strict=True))
-    values["first_word"] = np.cumsum(values["words"]) - values["words"]
-    values["start"] = np.cumsum(values["length"]) - values["length"]
+    tasks = ((i, first) for i, column in enumerate(columns) for first in range(0, len(column), _VALUES_A_TASK))
+    hashes, lengths = map(np.concatenate, zip(*in_threads(part, tasks, context), strict=True))
     first, value_words = numbered(hashes)
-    words = np.zeros(len(first), WORD)
-    words["hash"], words["length"] = hashes[first], lengths[first]
-    _spell(words, np.cumsum(lengths)[first], text)
-    return Split(values, value_words, words, text)
+    result = Split(values, value_words, np.zeros(len(first), WORD), text)
+    _spell(result, hashes, lengths)
+    return result
