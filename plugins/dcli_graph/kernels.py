@@ -56,7 +56,10 @@ def _prefetch(_typing: Any, array: Any, place: Any) -> Any:
         hint = builder.module.declare_intrinsic(
             "llvm.prefetch", [byte], ir.FunctionType(ir.VoidType(), [byte, *[word] * 3])
         )
-        builder.call(hint, [builder.bitcast(element, byte), word(0), word(3), word(1)])  # To read, soon, as data.
+        size = numba.np.numpy_support.as_dtype(array.dtype).itemsize
+        for offset in (0, size - 1) if size > 8 else (0,):  # A record may lie across two cache lines.
+            address = builder.gep(builder.bitcast(element, byte), [word(offset)])
+            builder.call(hint, [address, word(0), word(3), word(1)])  # To read, soon, as data.
 
     return numba.void(array, place), generate
 

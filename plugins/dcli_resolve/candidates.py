@@ -20,20 +20,20 @@ _TOTALS = np.uint32(2**15)
 @inner_kernel
 def _read(index: Index, sources: Array, row: int, totals: Array, read: Array) -> int:
     """List the postings of a row's keys in ``read``, and return their count. Add up their weights in ``totals``."""
-    spent = 0
+    spent, scale_mask = 0, (1 << index.scale_bits) - 1
     for at in range(index.row_bounds[row], index.row_bounds[row + 1]):
         ahead, size = unpack(index.row_keys[min(at + 16, len(index.row_keys) - 1)])
-        prefetch(index.postings, ahead)
-        prefetch(index.postings, ahead + min(size, 16))
+        for offset in (0, 16, 32, 48):
+            prefetch(index.postings, ahead + min(size - 1, offset))
         first, held = unpack(index.row_keys[at])
         information, size = np.log(np.float32((len(index.scale) + 10) / held)), min(held, index.budget // 2)
         weight = information * information * information  # One rare key beats many that a crowd shares.
         if size < held:
             first += (row * 2654435761) % (held - size + 1)
-        for other in index.postings[first : first + size]:
-            prefetch(index.scale, other)
+        for posting in index.postings[first : first + size]:
+            other = np.uint32(posting >> index.scale_bits)
             prefetch(sources, other if len(sources) else 0)
-            totals[np.uint32(other) % _TOTALS] += weight
+            totals[other % _TOTALS] += weight * np.float32(posting & scale_mask)
             read[np.uint32(spent)] = other
             spent += 1
     totals[np.uint32(row) % _TOTALS] = 0
@@ -49,7 +49,7 @@ def _choose(index: Index, sources: Array, row: int, totals: Array, read: Array, 
     for i in range(CANDIDATES):
         chosen[0, i], best[0, i], best[1, i] = -1, 0, 0
     for other in read:
-        score, totals[other % _TOTALS] = totals[other % _TOTALS] * index.scale[other], 0
+        score, totals[other % _TOTALS] = totals[other % _TOTALS], 0
         own = int(len(sources) > 0 and sources[other] == sources[row])
         if score > best[own, CANDIDATES - 1]:
             keep_best(chosen[own], best[own], other, score)
@@ -76,7 +76,7 @@ def _narrow(index: Index, rows: Array, chosen: Array, best: Array, found: Array)
     for place, row in enumerate(rows):
         others, scores = chosen[place], best[place]
         for i in range(CANDIDATES):
-            for slot in (0, SLOTS // 2):
+            for slot in (0, SLOTS // 2, SLOTS - 1):
                 prefetch(index.sketches, chosen[place + 1, i] * SLOTS + slot)
             scores[i] = np.sqrt(scores[i] * index.scale[row]) * likeness(index.sketches, row, max(others[i], 0))
         for i in range(k):

@@ -222,6 +222,7 @@ def _compare(
     for pair in range(len(left)):
         for ends in (left, right):
             prefetch(records.cells, ends[min(pair + 4, end)] * records.cells.shape[1])
+            prefetch(records.cells, (ends[min(pair + 4, end)] + 1) * records.cells.shape[1] - 1)
             look_ahead(records, ends[min(pair + 1, end)], ends[min(pair + 2, end)], ends[min(pair + 3, end)])
         if pair == 0 or left[pair] != left[pair - 1]:
             for i in range(size):

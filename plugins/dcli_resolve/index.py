@@ -12,16 +12,18 @@ from dcli_graph.kernels import Array, in_threads, inner_kernel, prefetch
 MOST_KEYS = 64
 _START_BITS = 36
 _TALLY = np.dtype([("spent", "u2"), ("taken", "u1"), ("held", "u1")])
+_SHELF = np.dtype([("place", "i8"), ("room", "u2"), ("scale", "u2")])
 
 
 class Index(NamedTuple):
     postings: Array
-    """The rows of each key, one key after another."""
+    """The rows of each key, one key after another. In its low bits each has its ``scale``, which spares a look-up."""
     row_keys: Array
     """The rarest keys of each row, which `unpack` reads, one row after another."""
     row_bounds: Array
     scale: Array
     """Discounts rows with many keys, which share some with anything."""
+    scale_bits: int
     sketches: Array
     budget: int
     """About how many postings a row's keys have, of which one key may account for half."""
@@ -56,7 +58,7 @@ def _postings(runs: list[Array], count: int, context: Context) -> tuple[Array, A
         return rows[: sizes[:shared].sum()], sizes[:shared].copy()
 
     ranges = zip(*(np.split(run, np.searchsorted(run, cuts)) for run in runs), strict=True)
-    postings, end, sizes = np.empty(sum(map(len, runs)), np.int32), 0, []
+    postings, end, sizes = np.empty(sum(map(len, runs)), np.uint32), 0, []
     for rows, some in in_threads(merge, ranges, context):
         postings[end : end + len(rows)], end = rows, end + len(rows)
         sizes.append(some)
@@ -76,7 +78,7 @@ def _allot(keys: Array, postings: Array, budget: int, tallies: Array) -> None:
         prefetch(postings, unpack(keys[min(number + 16, len(keys) - 1)])[0])
         start, size = unpack(key)
         for row in postings[start : start + size]:
-            tally = tallies[np.uint32(row)]
+            tally = tallies[row]
             takes = (tally.spent < budget) & (tally.taken < MOST_KEYS)
             tally.spent += takes * min(size, budget // 2)
             tally.taken += takes
@@ -84,16 +86,19 @@ def _allot(keys: Array, postings: Array, budget: int, tallies: Array) -> None:
 
 
 @inner_kernel
-def _list_by_row(keys: Array, postings: Array, left: Array, places: Array, row_keys: Array) -> None:
-    """Write each key for those of its rows that have room ``left``, at the row's place, which moves on."""
+def _list_by_row(keys: Array, postings: Array, bits: int, shelves: Array, row_keys: Array) -> None:
+    """Write each key for those of its rows that have room, and give the postings their scales."""
     for number, key in enumerate(keys):
         prefetch(postings, unpack(keys[min(number + 16, len(keys) - 1)])[0])
         start, size = unpack(key)
-        for row in postings[start : start + size]:
-            if left[np.uint32(row)]:
-                row_keys[places[row]] = key
-                places[row] += 1
-                left[row] -= 1
+        rows = postings[start : start + size]
+        for at, row in enumerate(rows):
+            shelf = shelves[row]
+            rows[at] = row << bits | shelf.scale
+            if shelf.room:
+                row_keys[shelf.place] = key
+                shelf.place += 1
+                shelf.room -= 1
 
 
 def invert(runs: list[Array], sketches: Array, budget: int, context: Context) -> Index:
@@ -106,7 +111,9 @@ def invert(runs: list[Array], sketches: Array, budget: int, context: Context) ->
     tallies = np.zeros(count, _TALLY)
     _allot(keys, postings, budget, tallies)
     bounds = np.append(0, np.cumsum(tallies["taken"], dtype=np.int64))
+    bits, shelves = min(8, 32 - count.bit_length()), np.empty(count, _SHELF)
+    scale = np.ceil((2**bits - 1) * (1.0 + np.arange(256)) ** -0.3).astype(np.uint8)[tallies["held"]]
+    shelves["place"], shelves["room"], shelves["scale"] = bounds[:-1], tallies["taken"], scale
     row_keys = np.empty(bounds[-1], np.int64)
-    _list_by_row(keys, postings, tallies["taken"].copy(), bounds.copy(), row_keys)
-    scale = (255 * (1.0 + np.arange(256)) ** -0.3).astype(np.uint8)[tallies["held"]]
-    return Index(postings, row_keys, bounds, scale, sketches, budget)
+    _list_by_row(keys, postings, bits, shelves, row_keys)
+    return Index(postings, row_keys, bounds, scale, bits, sketches, budget)

@@ -104,6 +104,7 @@ def look_ahead(records: Records, soon: int, later: int, last: int) -> None:
         value = records.values[max(records.cells[later, field], 0)]
         prefetch(records.value_words, value.first_word)
         prefetch(records.text, value.start)
+        prefetch(records.text, value.start + value.length)
         value = records.values[max(records.cells[soon, field], 0)]
         for at in range(3):  # Whether or not it has so many, which spares a branch.
             prefetch(records.words, records.value_words[min(value.first_word + at, len(records.value_words) - 1)])
