@@ -79,7 +79,7 @@ def resolve(options: Resolve, data: Dataset, context: Context) -> Clustering:
         link = replace(link, groups=groups, links=Links(chains, rows.links.different))
     judge_by = partial(_Judge, comparer, rows.content, context)
 
-    model = self_train(start.model, pairs, judge_by, replace(link, settled=0.02))
+    model = self_train(start.model, pairs, judge_by, link)
     judge = judge_by(take_answers(model, comparer, rows, start.groups) if context.links else model)
     odds = judge(pairs.left, pairs.right, pairs.evidence)
     labels = link(pairs.left, pairs.right, odds, options.threshold, judge)

@@ -9,6 +9,7 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from dcli import Ints
+from dcli.links import components
 from dcli_graph.kernels import Array
 from dcli_resolve.distinct import Distinct
 from dcli_resolve.linking import Linker
@@ -16,7 +17,10 @@ from dcli_resolve.model import Model, features, sigmoid
 from dcli_resolve.pairs import Comparer, Pairs
 
 _ROUNDS = 2
+_SETTLED = 0.02
 _SAMPLE = 20_000
+_ENOUGH = 12 * _SAMPLE
+"""Pairs. No pair is sampled more than about ten times as readily as another, so more would make no better sample."""
 
 
 def _fit(prior: Model, start: Model, evidence: Array, matches: Array, counts: Array, give: float) -> Model:
@@ -60,6 +64,17 @@ def _both_clean(left: Array, right: Array, groups: Ints | None) -> Array:
     return np.zeros(len(left), bool) if groups is None else (groups[left] >= 0) & (groups[right] >= 0)
 
 
+def _enough(pairs: Pairs, judge: Callable[..., Array], count: int, rng: np.random.Generator) -> Pairs:
+    """Of very many pairs, keep those of some whole groups of matching rows, unless one group could sway the draw."""
+    if len(pairs.left) < 2 * _ENOUGH:
+        return pairs
+    strong = judge(pairs.left, pairs.right, pairs.evidence) > 0
+    groups = components(count, np.column_stack([pairs.left[strong], pairs.right[strong]]))[pairs.left]
+    if np.bincount(groups).max() > _ENOUGH / 10:
+        return pairs
+    return pairs.where(np.flatnonzero((rng.random(count, np.float32) < _ENOUGH / len(groups))[groups]))
+
+
 def self_train(prior: Model, pairs: Pairs, judge_by: Callable[[Model], Callable[..., Array]], link: Linker) -> Model:
     """Refit the model to the clusters that it gives.
 
@@ -67,6 +82,8 @@ def self_train(prior: Model, pairs: Pairs, judge_by: Callable[[Model], Callable[
     and leave out look-alikes. Doubtful pairs are sampled most, and weighted back.
     """
     model, rng = prior, np.random.default_rng(link.seed)
+    count, pairs = len(pairs.left), _enough(pairs, judge_by(prior), link.count, rng)
+    link = replace(link, settled=_SETTLED * len(pairs.left) / max(count, 1))
     for _ in range(_ROUNDS):
         odds = judge_by(model)(pairs.left, pairs.right, pairs.evidence)
         labels, probability = link(pairs.left, pairs.right, odds, 0.5, judge_by(model)), sigmoid(odds)
