@@ -5,6 +5,7 @@ from __future__ import annotations
 import mmap
 from collections.abc import Hashable, Iterable, Sequence
 from hashlib import blake2b
+from itertools import chain
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -50,16 +51,27 @@ def refine(kinds: Ints, keys: Iterable[Ints]) -> tuple[Ints, Ints]:
 
     The new kinds are in the order of the old ones, and then of the keys.
     """
-    combined = kinds
+    combined, keys = kinds, iter(keys)
     for key in keys:
         if span := int(key.max(initial=0)) - (low := int(key.min(initial=0))):
             if span > 2**31:
                 key, low, span = np.unique(key, return_inverse=True)[1], 0, len(key)
             if (int(combined.max()) + 1) * (span + 1) > 2**62:
-                combined = np.unique(combined, return_inverse=True)[1]
+                return _refine_ties(np.unique(combined, return_inverse=True)[1], chain([key], keys))
             combined = combined * (span + 1) + (key - low)
     if combined is not kinds:
         kinds = np.unique(combined, return_inverse=True)[1]
+    return _firsts(kinds), kinds
+
+
+def _refine_ties(kinds: Ints, keys: Iterable[Ints]) -> tuple[Ints, Ints]:
+    """Do as `refine` does, but sort only the items that share their kind."""
+    shared = np.bincount(kinds) > 1
+    tied = np.flatnonzero(shared[kinds])
+    first, within = refine(np.cumsum(shared)[kinds[tied]] - 1, (key[tied] for key in keys))
+    places = np.cumsum(np.bincount(kinds[tied[first]], minlength=len(shared)))[kinds]
+    places[tied] = within + 1
+    kinds = np.cumsum(~shared)[kinds] + places - 1
     return _firsts(kinds), kinds
 
 

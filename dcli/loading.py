@@ -110,6 +110,15 @@ def _alike(source: Source | Table, reading: Reading) -> list[Table]:
     return tables
 
 
+def _all_differ(ids: Sequence[str]) -> bool:
+    if len(ids) > 100_000:  # Sorting hashes is then quicker than filling a set.
+        import numpy as np
+
+        if np.diff(np.sort(np.fromiter(map(hash, ids), np.int64, len(ids)))).all():
+            return True
+    return len(set(ids)) == len(ids)
+
+
 def _repeat(ids: Sequence[str], sources: Sequence[str] | None) -> str | None:
     """Return an id that stands twice within one source, if there is one."""
     counts = Counter(zip(sources or [""] * len(ids), ids, strict=True))
@@ -132,7 +141,7 @@ def _rows(tables: Sequence[Table], reading: Reading) -> Rows:
     ids = [] if id_column is None else list(table.columns[id_column])
     unasked = written_by_dcli(table)
     scopes = files or sources or (table.columns.get("source") if "cluster" in unasked else None)
-    unique = len(set(ids)) == len(ids)
+    unique = _all_differ(ids)
     repeat = None if unique else _repeat(ids, scopes)
     if reading.id and repeat is not None:
         raise InputError(

@@ -48,10 +48,14 @@ def parse(text: str, dialect: Dialect, width: int) -> tuple[list[Packed], str] |
         data = b"\n" + text.encode()  # Arrow would drop U+FEFF at the very start.
         if (end := _whole_rows(data, dialect)) < 2 or len(text) > limits.CELL:
             return None
+        # Between two blocks, Arrow takes CR LF for a line's end even within quotation marks.
+        block = end + 1 if b'"' in data and b"\r" in data else end // 4 + 2**16
         table = csv.read_csv(
             pa.BufferReader(memoryview(data)[:end]),
-            csv.ReadOptions(use_threads=False, block_size=end + 1, column_names=names),
-            csv.ParseOptions(delimiter=dialect.delimiter, quote_char=dialect.quotes and '"', newlines_in_values=True),
+            csv.ReadOptions(block_size=block, column_names=names),
+            csv.ParseOptions(
+                delimiter=dialect.delimiter, quote_char=dialect.quotes and '"', newlines_in_values=b'"' in data
+            ),
             csv.ConvertOptions(check_utf8=False, column_types=dict.fromkeys(names, pa.large_string())),
             pa.system_memory_pool(),
         )

@@ -14,7 +14,7 @@ from dcli_csv import dialect
 from dcli_grid import LOOKAHEAD, Columns, filled, find_header, settle_header
 
 _CELLS_A_PART = 2**13
-_STRETCH, _STRETCH_A_COLUMN = 2**19, 2**13
+_STRETCH, _STRETCH_A_COLUMN = 2**20, 2**13
 """The characters that Arrow reads at once: few enough for the cache, and enough to be worth a call a column."""
 _WIDE = 500
 """The columns beyond which Arrow's cost for each outweighs its speed."""

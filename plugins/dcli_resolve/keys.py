@@ -45,17 +45,12 @@ def _row_keys(records: Records, row: int, bars: tuple[float, float], common: Arr
             word = records.words[records.value_words[at]]
             power = _POWERS[min(word.length, len(_POWERS) - 1)]
             keys[made], keys[made + 1] = previous * power + word.hash, word.hash
-            rare, weight = word.information > bars[1], np.sqrt(word.information / value.words)
-            made += 1 + rare
-            if word.length >= _AFFIX:
+            made += 1 + (word.information > bars[1])
+            if word.length >= _AFFIX and word.information > bars[1]:
                 keys[made] = _hash(records.text, start, 1)
                 keys[made + 1] = _hash(records.text, start + word.length - _AFFIX, 2)
-                if word.length > _AFFIX:
-                    weight *= 0.4
-                    note(sketch, keys[made], weight)
-                    note(sketch, keys[made + 1], weight)
-                made += 2 * rare
-            note(sketch, word.hash, weight)
+                made += 2
+            note(sketch, word, records.text, start)
             previous, whole, start = word.hash, whole * power + word.hash, start + word.length
         keys[made] = whole
         made += value.words > 2
