@@ -71,7 +71,7 @@ class _Rows:
         """Return the columns of the next stretch, if that is regular."""
         if self.reader.line_num < self.irregular:
             return None
-        from dcli_csv.bulk import parse
+        from dcli_csv.packed_reader import parse
 
         stretch = self.text.stretch(_STRETCH + width * _STRETCH_A_COLUMN)
         columns, rest = parse(stretch, self.dialect, width) or (None, stretch)

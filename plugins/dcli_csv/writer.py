@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Sequence
-from typing import Any, BinaryIO
+from collections.abc import Iterable, Iterator, Sequence
+from typing import BinaryIO
 
 from dcli import Table
-from dcli.packed import Packed, scalar
+from dcli.packed import Packed
 
-_ROWS, _PACKED_ROWS = 512, 2**15
-_ERRORS = "backslashreplace"
+_ROWS, _PACKED_ROWS = 512, 2**14
 _misleading = re.compile(r"[,;\t|]|^(\s|\ufeff|sep=|[{\[])").search
 """What, in a bare header, would pass for another delimiter or another format."""
 
@@ -26,26 +25,11 @@ def _quoted(cells: Sequence[str], marks: str, always: bool) -> Sequence[str]:
 
 def _encoded(columns: Iterable[Sequence[str]], delimiter: str, quote_all: bool) -> bytes:
     rows = zip(*(_quoted(cells, delimiter + '"\r\n', quote_all) for cells in columns), strict=True)
-    return ("\n".join(map(delimiter.join, rows)) + "\n").encode(errors=_ERRORS)
+    return ("\n".join(map(delimiter.join, rows)) + "\n").encode(errors="backslashreplace")
 
 
-def _encoded_packed(columns: Sequence[Sequence[str]], delimiter: str, quote_all: bool) -> Any:
-    """Do as `_encoded` does, without unpacking."""
-    import pyarrow.compute as pc
-
-    join, marks = pc.binary_join_element_wise, delimiter + '"\r\n'
-
-    def quoted(cells: Sequence[str]) -> Any:
-        packed = Packed.of(cells, _ERRORS)
-        array, text = packed.array, bytes(packed.buffers()[0])
-        if not quote_all and not any(mark in text for mark in marks.encode()):
-            return array
-        inner = pc.replace_substring(array, '"', '""') if b'"' in text else array
-        needs = pc.match_substring_regex(array, "" if quote_all else f"[{re.escape(marks)}]")
-        return pc.if_else(needs, join(scalar(""), inner, scalar(""), scalar('"')), array)
-
-    *first, last = map(quoted, columns)
-    return Packed(join(*first, join(last, scalar(""), scalar("\n")), scalar(delimiter))).buffers()[0]
+def _batches(part: Table, size: int) -> Iterator[list[Sequence[str]]]:
+    return ([cells[start : start + size] for cells in part.columns.values()] for start in range(0, len(part), size))
 
 
 def write(parts: Iterable[Table], stream: BinaryIO, delimiter: str) -> None:
@@ -53,8 +37,10 @@ def write(parts: Iterable[Table], stream: BinaryIO, delimiter: str) -> None:
     for number, part in enumerate(parts):
         if number == 0:
             stream.write(_encoded(([name] for name in part.columns), delimiter, any(map(_misleading, part.columns))))
-        packed = any(isinstance(cells, Packed) for cells in part.columns.values())
-        size, encode = (_PACKED_ROWS, _encoded_packed) if packed else (_ROWS, _encoded)
-        for start in range(0, len(part), size):
-            columns = [cells[start : start + size] for cells in part.columns.values()]
-            stream.write(encode(columns, delimiter, quote_all=len(columns) == 1))
+        quote_all = len(part.columns) == 1
+        if any(isinstance(cells, Packed) for cells in part.columns.values()):
+            from dcli_csv.packed_writer import encoded
+
+            stream.writelines(encoded(_batches(part, _PACKED_ROWS), delimiter, quote_all))
+        else:
+            stream.writelines(_encoded(columns, delimiter, quote_all) for columns in _batches(part, _ROWS))

@@ -57,9 +57,9 @@ def _records(vocabulary: Vocabulary, columns: tuple[Values, ...], count: int) ->
     return weighed(lay_out(columns, count, _ONE_THREAD), vocabulary)
 
 
-def _keys(vocabulary: Vocabulary, *columns: Values, count: int, first_row: int) -> tuple[Array, Array]:
+def _keys(vocabulary: Vocabulary, *columns: Values, count: int, first_row: int, budget: int) -> tuple[Array, Array]:
     sketches = np.zeros((len(columns[0].codes), SLOTS), np.uint16)
-    return keys_of(_records(vocabulary, columns, count), first_row, sketches), sketches
+    return keys_of(_records(vocabulary, columns, count), first_row, budget, sketches), sketches
 
 
 def _index(*parts: tuple[Array, Array], budget: int) -> Index:
@@ -107,7 +107,7 @@ class _RemoteCorpus:
 
     def _index(self, budget: int) -> Future:
         keys = (
-            self.cluster.deal(_keys, self.vocabulary, *columns, count=self.count, first_row=start)
+            self.cluster.deal(_keys, self.vocabulary, *columns, count=self.count, first_row=start, budget=budget)
             for start, columns in _ranges(self.cluster, self.columns, self.count)
         )
         return self.cluster.deal(_index, *keys, budget=budget)

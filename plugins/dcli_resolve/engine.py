@@ -60,7 +60,9 @@ class _LocalCorpus:
 
     def search(self, sources: Array, rows: Array, k: int, budget: int, context: Context) -> Array:
         def keys(start: int, stop: int) -> Array:
-            return keys_of(self.records._replace(cells=self.records.cells[start:stop]), start, sketches[start:stop])
+            return keys_of(
+                self.records._replace(cells=self.records.cells[start:stop]), start, budget, sketches[start:stop]
+            )
 
         def found(start: int, stop: int) -> Array:
             return search(index, sources, rows[start:stop], k)

@@ -13,8 +13,10 @@ from dcli_resolve.words import BASE
 _AFFIX = 4
 _PAIRED_FIELDS = 8
 _MOST_KEYS = 2048
-_COMMON, _CROWD = 20, 1000
-"""Rows that hold a value which is paired, and a word which is a key only together with its neighbours."""
+_COMMON = 20
+"""A value that so many rows hold is paired with others."""
+_CROWD = 3
+"""What more rows hold than so many searches could read is a key only together with its neighbours."""
 _POWERS = np.array([pow(int(BASE), length, 2**64) for length in range(64)], np.uint64)
 
 
@@ -53,7 +55,7 @@ def _row_keys(records: Records, row: int, bars: tuple[float, float], common: Arr
             note(sketch, word, records.text, start)
             previous, whole, start = word.hash, whole * power + word.hash, start + word.length
         keys[made] = whole
-        made += value.words > 2
+        made += (value.words > 2) & (value.information > bars[1])
         if paired < len(common) and 0.15 < value.information < bars[0]:
             common[paired] = whole * (whole + MIX)
             for other in range(paired):
@@ -63,9 +65,11 @@ def _row_keys(records: Records, row: int, bars: tuple[float, float], common: Arr
 
 
 @inner_kernel
-def _keys(records: Records, first_row: int, shift: np.uint64, common: Array, keys: Array, sketches: Array) -> int:
+def _keys(
+    records: Records, first_row: int, budget: int, shift: np.uint64, common: Array, keys: Array, sketches: Array
+) -> int:
     count, end = 0, len(records.cells) - 1
-    bars = 1 - np.log(_COMMON) / np.log(records.total), 1 - np.log(_CROWD) / np.log(records.total)
+    bars = 1 - np.log(_COMMON) / np.log(records.total), 1 - np.log(_CROWD * budget) / np.log(records.total)
     for row in range(end + 1):
         look_ahead(records, min(row + 1, end), min(row + 2, end), min(row + 3, end))
         own = keys[count : count + _MOST_KEYS]
@@ -83,7 +87,7 @@ def _count_words(records: Records) -> int:
     return count
 
 
-def keys_of(records: Records, first_row: int, sketches: Array) -> Array:
+def keys_of(records: Records, first_row: int, budget: int, sketches: Array) -> Array:
     """Return the sorted hashes of the records' keys, each with its row, counted from ``first_row``, in the low bits.
 
     The records' ``sketches``, which are zeros, are filled in.
@@ -91,6 +95,6 @@ def keys_of(records: Records, first_row: int, sketches: Array) -> Array:
     words = _count_words(records)
     room = 4 * words + records.cells.size + len(records.cells) * _PAIRED_FIELDS**2 // 2 + _MOST_KEYS
     keys, shift = np.empty(room, np.uint64), np.uint64(records.total.bit_length())
-    keys = keys[: _keys(records, first_row, shift, np.empty(_PAIRED_FIELDS, np.uint64), keys, sketches)]
+    keys = keys[: _keys(records, first_row, budget, shift, np.empty(_PAIRED_FIELDS, np.uint64), keys, sketches)]
     keys.sort()
     return keys
