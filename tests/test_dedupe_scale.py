@@ -15,11 +15,13 @@ from hypothesis import strategies as st
 
 import dcli
 from dcli.arrays import refine, renumber
+from dcli.packed import Packed
 from dcli_csv.writer import write
 from dcli_dedupe import assign
-from dcli_resolve import engine
+from dcli_resolve import engine, training
 from dcli_resolve.fields import read_field
-from dcli_resolve.index import invert
+from dcli_resolve.folding import folded
+from dcli_resolve.index import invert, unpack
 from dcli_resolve.lines import Lines
 from dcli_text.folding import fold
 from dcli_values import is_blank
@@ -36,6 +38,30 @@ def test_screening_spares_most_comparisons_and_keeps_the_result(monkeypatch):
     whole = dcli.evaluate(assign("rows.csv"), "truth.csv")
     assert few < (sum(compared) - few) / 2
     assert screened["ari"] > max(0.98, whole["ari"] - 0.003)
+
+
+def test_training_on_some_groups_keeps_the_result(monkeypatch):
+    generate("rows.csv", "truth.csv", 40_000, seed=13)
+    sizes, enough = [], training._enough
+    monkeypatch.setattr(training, "_enough", lambda *given: sizes.append(len((some := enough(*given)).left)) or some)
+    whole = dcli.evaluate(assign("rows.csv"), "truth.csv")
+    monkeypatch.setattr(training, "_ENOUGH", sizes[0] // 4)
+    assert dcli.evaluate(assign("rows.csv"), "truth.csv")["ari"] > whole["ari"] - 0.005
+    assert sizes[1] < sizes[0] / 3
+
+
+def test_an_entity_of_a_hundred_rows_is_found_among_others():
+    generate("rows.csv", "truth.csv", 20_000, seed=14)
+    others, rng = dcli.load("rows.csv"), random.Random(0)
+    person = ["Odile", "Marchand", "1981-05-17", "7 Quarry Row", "Fenwick", "FE2 881", "odile@mail.org", "07100 200300"]
+    copies = [list(person) for _ in range(100)]
+    for copy in copies:
+        for field in rng.sample([0, 1, 3, 4, 6], 2):
+            at = rng.randrange(len(copy[field]))
+            copy[field] = copy[field][:at] + rng.choice("bgjkpvxz") + copy[field][at + 1 :]
+    found = assign(dcli.Table.from_rows("rows", list(others.fields), [*copies, *others.cells()])).clusters
+    assert (found[:100] == np.bincount(found).argmax()).mean() > 0.99
+    assert np.bincount(found).max() <= 100
 
 
 def test_neither_row_order_nor_threads_change_a_large_result():
@@ -69,6 +95,7 @@ def test_many_distinct_typos_do_not_turn_dates_into_text():
     [
         ("item", ["Levi's-501", "Levi’s-501"]),
         ("item", ["ab-12", "ab-１２"]),
+        ("item", ["ab12-34", "AB1234"]),
         ("created", ["2024-03-15", "15 March 2024"]),
     ],
 )
@@ -82,7 +109,12 @@ def test_a_word_after_a_huge_one_is_compared():
     assert explain(0, 1).contributions["text"] < explain(0, 2).contributions["text"]
 
 
-@given(st.lists(st.text("aB 'é’&_.\n\t\0Я\ud800", max_size=6) | st.sampled_from(["n/a", "NULL", "Na", "nil."])))
+@given(
+    st.lists(
+        st.text("aB 'é’&_.\n\t\0Я\ud800\u0301ßﷺ가\u1161か\u3099कि😀", max_size=6)
+        | st.sampled_from(["n/a", "NULL", "Na", "nil."])
+    )
+)
 def test_a_column_folds_as_each_cell_would(cells):
     field = read_field("name", cells)
     texts = list(field.texts)
@@ -91,26 +123,38 @@ def test_a_column_folds_as_each_cell_would(cells):
     assert [texts[code] for code in field.codes] == expected
 
 
+@given(st.lists(st.text(st.characters(exclude_characters="&/-0123456789", max_codepoint=0x1FFFF), max_size=4)))
+def test_any_character_folds_as_it_would_in_its_cell(cells):
+    cells = [f"q{cell}q" for cell in cells]
+    assert list(folded(Lines.of(cells))) == [fold(cell.replace("'", "").replace("’", "")) for cell in cells]
+
+
+def test_runs_of_one_filling_character_are_blank():
+    cells = ["00000", "999 99 9999", "XXXXX", "0000", "00001", "11111"]
+    assert list(folded(Lines.of(cells))) == ["", "", "", "0000", "00001", "11111"]
+
+
 @given(st.lists(st.text("ab\0é", max_size=3)), st.randoms())
 def test_distinct_lines_do_not_depend_on_order(texts, rng):
-    distinct, places = Lines.of(texts).distinct()
+    distinct, places = Lines.of(Packed.of(["before", *texts])[1:]).sorted()
     assert list(distinct.take(places)) == texts
-    assert sorted(distinct) == sorted(set(texts))
-    assert list(Lines.of(rng.sample(texts, len(texts))).distinct()[0]) == list(distinct)
+    assert sorted(distinct) == sorted({"", *texts})
+    assert list(Lines.of(rng.sample(texts, len(texts))).sorted()[0]) == list(distinct)
 
 
 @given(st.lists(st.lists(st.integers(0, 15), max_size=6), min_size=1, max_size=12), st.integers(1, 3))
-def test_the_index_lists_each_shared_key_by_key_and_by_row(rows, jobs):
+def test_the_index_gives_each_row_its_rarest_shared_keys_within_the_budget(rows, jobs):
     runs = [np.array(sorted(key << 60 | row for key in keys), np.uint64) for row, keys in enumerate(rows)]
-    index, holders = invert(runs, len(rows), dcli.Context(jobs=jobs)), defaultdict(set)
+    index, holders = invert(runs, np.zeros((len(rows), 1)), 8, dcli.Context(jobs=jobs)), defaultdict(set)
     for row, keys in enumerate(rows):
         for key in keys:
             holders[key].add(row)
-    listed = [index.postings[start : start + size].tolist() for start, size, _ in index.keys]
-    assert sorted(listed) == sorted(sorted(some) for some in holders.values() if len(some) > 1)
-    assert list(map(len, listed)) == sorted(map(len, listed))
+    shared = [sorted(holders[key]) for key in sorted(holders, key=lambda key: (len(holders[key]), key))]
     for row, keys in enumerate(np.split(index.row_keys, index.row_bounds[1:-1])):
-        assert keys.tolist() == [key for key, some in enumerate(listed) if row in some]
+        own = [some for some in shared if len(some) > 1 and row in some]
+        expected = [some for i, some in enumerate(own) if sum(min(len(rarer), 4) for rarer in own[:i]) < 8]
+        postings = (index.postings[start : start + size] for start, size in map(unpack, keys))
+        assert [(some >> index.scale_bits).tolist() for some in postings] == expected
 
 
 @given(st.lists(st.integers(-2, 4) | st.sampled_from([2**40, 2**63 - 1])))

@@ -53,7 +53,11 @@ def _find_marked(data: Array, bounds: Array, marked: Array) -> None:
         for byte in data[bounds[line] : bounds[line + 1]]:
             digit, letter = (byte >= 48) & (byte < 58), (byte > 127) | (byte | 32 >= 97) & (byte | 32 < 123)
             mark |= ((byte == 45) | (byte == 47)) & (letters > 0) | (byte == 45) & (run == 3)
-            entity, digits, goes_on = entity | (byte == 38), digits | digit, digit | letter | (byte == 39)
+            entity, digits, goes_on = (
+                entity | (byte == 38),
+                digits | digit | (byte > 127),
+                digit | letter | (byte == 39),
+            )
             run, letters = (run + 1) * goes_on, (letters + letter) * goes_on
         marked[line] = entity | digits & mark
 

@@ -26,7 +26,7 @@ def decoded(data: Array, at: int) -> tuple[int, int]:
     code &= 63 >> more
     for i in range(more):
         code = code << 6 | data[at + 1 + i] & 63
-    return int(code), at + 1 + more
+    return int(code), int(at + 1 + more)
 
 
 @inner_kernel
