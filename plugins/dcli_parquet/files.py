@@ -49,7 +49,7 @@ def _text(cells: Sequence[str]) -> Any:
     array = Packed.of(cells, "backslashreplace").array
     groups = [array[start : start + _ROWS_A_GROUP] for start in range(0, len(array), _ROWS_A_GROUP)]
     # Offsets into plain strings have 32 bits, so each group gets a buffer of its own.
-    return pa.chunked_array([pa.concat_arrays([group]).cast(pa.string()) for group in groups], pa.string())
+    return pa.chunked_array([pa.concat_arrays(group.chunks).cast(pa.string()) for group in groups], pa.string())
 
 
 def _arrow(table: Table, types: bool) -> Any:
