@@ -46,10 +46,10 @@ def fold(keys: Iterable[bytes]) -> tuple[Ints, Ints]:
     return first, kinds
 
 
-def refine(kinds: Ints, keys: Iterable[Ints]) -> tuple[Ints, Ints]:
+def refine(kinds: Ints, keys: Iterable[Ints], *, tied: bool = False) -> tuple[Ints, Ints]:
     """Split kinds, numbered from 0, by whole keys. Return where each new kind first stands, and each item's kind.
 
-    The new kinds are in the order of the old ones, and then of the keys.
+    The new kinds are in the order of the old ones, and then of the keys. ``tied`` says that no item is alone.
     """
     combined, keys = kinds, iter(keys)
     for key in keys:
@@ -57,7 +57,9 @@ def refine(kinds: Ints, keys: Iterable[Ints]) -> tuple[Ints, Ints]:
             if span > 2**31:
                 key, low, span = np.unique(key, return_inverse=True)[1], 0, len(key)
             if (int(combined.max()) + 1) * (span + 1) > 2**62:
-                return _refine_ties(np.unique(combined, return_inverse=True)[1], chain([key], keys))
+                combined = np.unique(combined, return_inverse=True)[1]
+                if not tied:
+                    return _refine_ties(combined, chain([key], keys))
             combined = combined * (span + 1) + (key - low)
     if combined is not kinds:
         kinds = np.unique(combined, return_inverse=True)[1]
@@ -68,7 +70,7 @@ def _refine_ties(kinds: Ints, keys: Iterable[Ints]) -> tuple[Ints, Ints]:
     """Do as `refine` does, but sort only the items that share their kind."""
     shared = np.bincount(kinds) > 1
     tied = np.flatnonzero(shared[kinds])
-    first, within = refine(np.cumsum(shared)[kinds[tied]] - 1, (key[tied] for key in keys))
+    first, within = refine(np.cumsum(shared)[kinds[tied]] - 1, (key[tied] for key in keys), tied=True)
     places = np.cumsum(np.bincount(kinds[tied[first]], minlength=len(shared)))[kinds]
     places[tied] = within + 1
     kinds = np.cumsum(~shared)[kinds] + places - 1

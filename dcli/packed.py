@@ -118,7 +118,9 @@ def picked(cells: Sequence[str], positions: Sequence[int]) -> Sequence[str]:
     import numpy as np
 
     cells.array = Packed(_whole(cells.array)).array  # Once, or Arrow might do so for each call.
-    return packed_if_long(cells.array.take(_array("int64", len(positions), np.array(positions, np.int64))))
+    places = np.array(positions, np.int64)
+    places[places < 0] += len(cells)
+    return packed_if_long(cells.array.take(_array("int64", len(places), places)))
 
 
 def packed_if_long(array: Any) -> Sequence[str]:

@@ -172,6 +172,11 @@ def test_rows_of_keys_are_folded_in_their_order(rows):
     assert kinds.tolist() == list(map(distinct.index, rows))
 
 
+def test_copies_are_folded_over_thousands_of_columns():
+    key = np.array([2**30, 0, 2**30])
+    assert refine(np.zeros(3, np.int64), [key] * 5000)[1].tolist() == [1, 0, 1]
+
+
 @pytest.mark.parametrize("delimiter", [",", "\t", "^"])
 @given(rows=st.lists(st.lists(st.text('a ,\t^"\r\n', max_size=3), min_size=2, max_size=2), max_size=4))
 def test_cells_are_quoted_as_the_csv_module_reads_them(delimiter, rows):

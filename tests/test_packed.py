@@ -76,6 +76,8 @@ def test_a_large_file_with_every_kind_of_row_reads_whole_and_is_written_back():
     assert table.columns["note"] == [row[1] for row in rows]
     dcli.write_table(table, "back.csv")
     assert Path("back.csv").read_bytes() == Path("t.csv").read_bytes()
+    dcli.write_table(table, "t.parquet")
+    assert dcli.load("t.parquet").table.columns == table.columns
     Path("t.csv").write_bytes(Path("t.csv").read_bytes() + b"a,b,c,d\n")
     assert "line 168002, has 4 cells" in sh("dcli load t.csv", code=1).err
 
@@ -100,7 +102,7 @@ def test_packed_cells_read_like_a_list(first, second, span, data):
     assert packed[span] == cells[span]
     assert bytes(packed[1:].buffers()[0]) == "".join(cells[1:]).encode()
     assert pickle.loads(pickle.dumps(packed)) == cells
-    places = data.draw(st.lists(st.integers(0, len(cells) - 1))) if cells else []
+    places = data.draw(st.lists(st.integers(-len(cells), len(cells) - 1))) if cells else []
     assert picked(packed, places) == [packed[i] for i in places] == [cells[i] for i in places]
 
 

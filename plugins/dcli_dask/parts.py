@@ -73,7 +73,7 @@ def outline(part: Part, reading: Reading) -> Outline:
     kept = {header_key(name) for name in (*_NAMING, reading.id, reading.source) if name}
     columns = {h: cells if header_key(h) in kept else [""] * len(cells) for h, cells in table.columns.items()}
     for header in list(columns)[:1]:  # It shows a row of totals.
-        columns[header] = packed.joined([columns[header][:-1], table.columns[header][-1:]])
+        columns[header] = [*columns[header][:-1], *table.columns[header][-1:]]
     types = {header: getattr(typed, "type", None) for header, typed in table.typed.items()}
     return Outline(Table(table.name, columns), part.notes, types)
 
