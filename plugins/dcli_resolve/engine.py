@@ -68,7 +68,7 @@ class _LocalCorpus:
             return search(index, sources, rows[start:stop], k)
 
         count = self.records.total
-        size, sketches = max(4096, count // 40), np.zeros((count, SLOTS), np.uint16)
+        size, sketches = max(4096, count // 100), np.zeros((count, SLOTS), np.uint16)
         index = invert(list(in_chunks(keys, count, size, context, "Indexing")), sketches, budget, context)
         return np.concatenate(list(in_chunks(found, len(rows), size, context, "Finding candidates")))
 

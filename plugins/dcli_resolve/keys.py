@@ -95,6 +95,5 @@ def keys_of(records: Records, first_row: int, budget: int, sketches: Array) -> A
     words = _count_words(records)
     room = 4 * words + records.cells.size + len(records.cells) * _PAIRED_FIELDS**2 // 2 + _MOST_KEYS
     keys, shift = np.empty(room, np.uint64), np.uint64(records.total.bit_length())
-    keys = keys[: _keys(records, first_row, budget, shift, np.empty(_PAIRED_FIELDS, np.uint64), keys, sketches)]
-    keys.sort()
-    return keys
+    count = _keys(records, first_row, budget, shift, np.empty(_PAIRED_FIELDS, np.uint64), keys, sketches)
+    return np.sort(keys[:count])
