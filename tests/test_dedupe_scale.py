@@ -22,7 +22,7 @@ from dcli_resolve import engine, training
 from dcli_resolve.fields import read_field
 from dcli_resolve.folding import folded
 from dcli_resolve.index import invert, unpack
-from dcli_resolve.lines import Lines
+from dcli_resolve.lines import Lines, numbered
 from dcli_text.folding import fold
 from dcli_values import is_blank
 
@@ -155,6 +155,14 @@ def test_the_index_gives_each_row_its_rarest_shared_keys_within_the_budget(rows,
         expected = [some for i, some in enumerate(own) if sum(min(len(rarer), 4) for rarer in own[:i]) < 8]
         postings = (index.postings[start : start + size] for start, size in map(unpack, keys))
         assert [(some >> index.scale_bits).tolist() for some in postings] == expected
+
+
+@given(st.lists(st.integers(0, 40)), st.integers(1, 50))
+def test_keys_are_numbered_as_they_appear_however_wrong_the_guess(keys, repeats):
+    distinct = list(dict.fromkeys(keys))
+    first, numbers = numbered(np.array(keys, np.int64), repeats)
+    assert first.tolist() == list(map(keys.index, distinct))
+    assert numbers.tolist() == list(map(distinct.index, keys))
 
 
 @given(st.lists(st.integers(-2, 4) | st.sampled_from([2**40, 2**63 - 1])))

@@ -45,8 +45,8 @@ def parse(text: str, dialect: Dialect, width: int) -> tuple[list[Packed], str] |
     """
     names = list(map(str, range(width)))
     try:
-        data = b"\n" + text.encode()  # Arrow would drop U+FEFF at the very start.
-        if (end := _whole_rows(data, dialect)) < 2 or len(text) > limits.CELL:
+        data = text.encode()  # Arrow would drop U+FEFF at its start.
+        if not (end := _whole_rows(data, dialect)) or len(text) > limits.CELL or text[0] == "\ufeff":
             return None
         # Between two blocks, Arrow takes CR LF for a line's end even within quotation marks.
         block = end + 1 if b'"' in data and b"\r" in data else end // 4 + 2**16

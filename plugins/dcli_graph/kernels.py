@@ -40,7 +40,7 @@ def kernel(function: F) -> F:
 
 def inner_kernel(function: F) -> F:
     """Like `kernel`, for an inner loop that allocates nothing. It is spared counting references to its arrays."""
-    return cast(F, numba.njit(cache=True, nogil=True, error_model="numpy", _nrt=False)(function))
+    return cast(F, numba.njit(cache=True, nogil=True, error_model="numpy", _nrt=False, forceinline=True)(function))
 
 
 def vector_kernel(function: F) -> F:

@@ -138,8 +138,8 @@ def nearest(vectors: Floats, k: int, context: Context) -> tuple[Array, Floats]:
 
 def unique_pairs(indices: Array) -> tuple[Array, Array]:
     """Turn lists of neighbours into pairs with ``left < right``, each once, in sorted order."""
-    rows, places = np.nonzero(indices >= 0)
-    others = indices[rows, places].astype(np.int64)
+    places = np.flatnonzero(indices >= 0)
+    rows, others = places // max(indices.shape[1], 1), indices.ravel()[places].astype(np.int64)
     keys = np.minimum(rows, others) << 32 | np.maximum(rows, others)
     keys.sort()
     keys = keys[np.diff(keys, prepend=-1) > 0]

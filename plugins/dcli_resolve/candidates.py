@@ -10,7 +10,7 @@ from dcli_resolve.index import Index, unpack
 from dcli_resolve.sketches import SLOTS, likeness
 
 CANDIDATES = 16
-_FOUND = np.dtype([("row", "i4"), ("overlap", "f4")])
+FOUND = np.dtype([("row", "i4"), ("overlap", "f4")])
 """``overlap`` grows with the rare keys that two rows share, and with how alike their sketches are."""
 
 _TOTALS = np.uint32(2**15)
@@ -95,6 +95,6 @@ def search(index: Index, sources: Array, rows: Array, k: int) -> Array:
     """
     chosen, best = (np.empty((len(rows) + 1, CANDIDATES), kind) for kind in (np.int32, np.float32))
     _search(index, sources, rows, np.zeros(_TOTALS, np.float32), np.empty(2 * index.budget, np.uint32), chosen, best)
-    found = np.empty((len(rows), k), _FOUND)
+    found = np.empty((len(rows), k), FOUND)
     _narrow(index, rows, chosen, best, found)
     return found

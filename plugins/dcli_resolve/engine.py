@@ -11,7 +11,7 @@ import numpy as np
 from dcli import Context, Rows
 from dcli_graph.agglomerate import Tree, link_graph
 from dcli_graph.kernels import Array, in_chunks, in_threads
-from dcli_resolve.candidates import search
+from dcli_resolve.candidates import FOUND, search
 from dcli_resolve.compare import compare
 from dcli_resolve.distinct import Distinct
 from dcli_resolve.fields import Field, read_field
@@ -64,13 +64,15 @@ class _LocalCorpus:
                 self.records._replace(cells=self.records.cells[start:stop]), start, budget, sketches[start:stop]
             )
 
-        def found(start: int, stop: int) -> Array:
-            return search(index, sources, rows[start:stop], k)
+        def find(start: int, stop: int) -> None:
+            found[start:stop] = search(index, sources, rows[start:stop], k)
 
         count = self.records.total
         size, sketches = max(4096, count // 100), np.zeros((count, SLOTS), np.uint16)
         index = invert(list(in_chunks(keys, count, size, context, "Indexing")), sketches, budget, context)
-        return np.concatenate(list(in_chunks(found, len(rows), size, context, "Finding candidates")))
+        found = np.empty((len(rows), k), FOUND)
+        list(in_chunks(find, len(rows), size, context, "Finding candidates"))
+        return found
 
     def unweighted(self) -> Corpus:
         flat = self.vocabulary.unweighted()

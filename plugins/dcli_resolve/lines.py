@@ -68,6 +68,8 @@ def _number(keys: Array, bits: int, table: Array, seen: Array, first: Array, num
         while table[slot] and seen[table[slot] - 1] != key:
             slot = (slot + 1) & (len(table) - 1)
         if not table[slot]:
+            if 3 * count > 2 * len(table):
+                return -1
             first[count], seen[count] = at, key
             count += 1
             table[slot] = count
@@ -75,13 +77,16 @@ def _number(keys: Array, bits: int, table: Array, seen: Array, first: Array, num
     return count
 
 
-def numbered(keys: Array) -> tuple[Array, Array]:
-    """Number whole keys in order of first appearance. Return where each first stands, and every key's number."""
-    bits = (3 * len(keys) // 2 + 1).bit_length()
+def numbered(keys: Array, repeats: int = 1) -> tuple[Array, Array]:
+    """Number whole keys in order of first appearance. Return where each first stands, and every key's number.
+
+    ``repeats`` guesses how often a key stands, at the least. A good guess makes for a small, quick table.
+    """
+    bits = (3 * len(keys) // (2 * repeats) + 3).bit_length()
     first, numbers = np.empty(len(keys), np.int64), np.empty(len(keys), np.int32)
     keys = keys.astype(np.uint64, copy=False)
     count = _number(keys, bits, np.zeros(2**bits, np.int32), np.empty_like(keys), first, numbers)
-    return first[:count], numbers
+    return numbered(keys) if count < 0 else (first[:count], numbers)
 
 
 @dataclass(frozen=True)

@@ -73,7 +73,9 @@ class Linker:
         """Link whole clusters, given pairs of their rows and the similarity that each pair stands for."""
         if not len(left):
             return renumber(labels)
-        rows = np.flatnonzero(np.isin(labels, labels[np.concatenate([left, right])]))
+        touched = np.zeros(self.count, bool)
+        touched[labels[left]] = touched[labels[right]] = True
+        rows = np.flatnonzero(touched[labels])
         rows = rows[np.argsort(labels[rows], kind="stable")]
         place = np.full(self.count, -1)
         place[rows] = np.arange(len(rows))

@@ -32,15 +32,15 @@ class Skipped:
 def _floor(overlap: Array, evidence: Array, costs: Array) -> float:
     """Return the highest overlap below which next to nothing is lost.
 
-    Likely matches must be at most a thousandth as common there as among all pairs. Training accepts more, so pairs
-    that reach the lowest cut, or else the best twentieth, must be at most a fifteenth as common.
+    Likely matches must be at most a five-hundredth as common there as among all pairs. Training accepts more, so pairs
+    that reach the lowest cut, or else the best twentieth, must be at most a tenth as common.
     """
     order = np.argsort(overlap, kind="stable")
     plain, alike = similarity(evidence)[order], similarity(evidence, costs)[order]
     likely = np.cumsum(alike >= first_cut(alike))
     possible = 1 + np.cumsum(plain >= min(LOWEST, np.quantile(plain, 0.95)))
     skipped = np.arange(len(order)) / len(order)
-    safe = (1000 * likely <= skipped * likely[-1]) & (15 * possible <= skipped * possible[-1])
+    safe = (500 * likely <= skipped * likely[-1]) & (10 * possible <= skipped * possible[-1])
     return float(overlap[order[safe]].max(initial=0))
 
 

@@ -92,7 +92,7 @@ def split(columns: Sequence[Lines], context: Context) -> Split:
 
     tasks = ((i, first) for i, column in enumerate(columns) for first in range(0, len(column), _VALUES_A_TASK))
     hashes, lengths = map(np.concatenate, zip(*in_threads(part, tasks, context), strict=True))
-    first, value_words = numbered(hashes)
+    first, value_words = numbered(hashes, repeats=3)
     result = Split(values, value_words, np.zeros(len(first), WORD), text)
     _spell(result, hashes, lengths)
     return result
