@@ -67,8 +67,9 @@ def texts(column: Typed) -> Sequence[str]:
         import numpy as np
 
         return [cell(float(text)) for text in np.array(as_list(column), np.float32).astype(str).tolist()]
-    if library(column) == "numpy" and kind in ("int64", "float64") and len(column) >= LONG and (column == column).all():
-        return Packed.spelling(column)
+    if library(column) == "numpy" and kind in ("int64", "float64") and (column == column).all():
+        # Fewer numbers do not repay importing Arrow.
+        return Packed.spelling(column) if len(column) >= 16 * LONG else list(map(str, column.tolist()))
     if re.fullmatch(r"u?int\d+|str|(large_)?string(_view)?", kind) and (
         library(column) == "pyarrow" or len(column) >= LONG
     ):

@@ -112,7 +112,8 @@ def test_half_a_surrogate_pair_keeps_a_column_a_list():
 
 @pytest.mark.parametrize("numbers", [[0, -7, 2**62], [1.0, 0.0001, 0.00001, 0.9876, 0.0, 1.0]])
 def test_numbers_are_spelt_as_python_spells_them(numbers):
-    assert Packed.spelling(np.array(numbers)) == list(map(str, numbers))
+    column = Table("t", {}).with_columns({"n": np.array(numbers * 50_000)}, {}).columns["n"]
+    assert isinstance(column, Packed) and column == list(map(str, numbers)) * 50_000
 
 
 def test_long_typed_columns_pass_through_the_commands_as_short_ones_do():

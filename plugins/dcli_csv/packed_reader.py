@@ -50,8 +50,11 @@ def parse(text: str, dialect: Dialect, width: int) -> tuple[list[Packed], str] |
             return None
         # Between two blocks, Arrow takes CR LF for a line's end even within quotation marks.
         block = end + 1 if b'"' in data and b"\r" in data else end // 4 + 2**16
+        # Arrow's threads may let go of the buffer late. One of Python's would then need an interpreter that has ended.
+        buffer = pa.allocate_buffer(end, pa.system_memory_pool())
+        pa.FixedSizeBufferWriter(buffer).write(memoryview(data)[:end])
         table = csv.read_csv(
-            pa.BufferReader(memoryview(data)[:end]),
+            pa.BufferReader(buffer),
             csv.ReadOptions(block_size=block, column_names=names),
             csv.ParseOptions(
                 delimiter=dialect.delimiter, quote_char=dialect.quotes and '"', newlines_in_values=b'"' in data
