@@ -35,10 +35,6 @@ def _field(cells: dict[str, Sequence[str]]) -> Field:
     return read_field(*next(iter(cells.items())))
 
 
-def _codes(field: Field) -> Field:
-    return field.codes_only()
-
-
 def _values(field: Field, first: Ints) -> Values:
     return Values.of(field.take(first))
 
@@ -128,7 +124,8 @@ class RemoteEngine:
         self._fields = {name: cluster.deal(_field, rows.gather([name])) for name in rows.fields}
 
     def fields(self) -> list[Field]:
-        return list(self.cluster.results(self.cluster.submit(_codes, field) for field in self._fields.values()))
+        tasks = (self.cluster.submit(Field.codes_only, field) for field in self._fields.values())
+        return list(self.cluster.results(tasks))
 
     def corpus(self, rows: Distinct) -> _RemoteCorpus:
         cluster, count, first = self.cluster, len(rows.first), self.cluster.share(rows.first)
