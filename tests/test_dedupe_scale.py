@@ -50,18 +50,21 @@ def test_training_on_some_groups_keeps_the_result(monkeypatch):
     assert sizes[1] < sizes[0] / 3
 
 
-def test_an_entity_of_a_hundred_rows_is_found_among_others():
-    generate("rows.csv", "truth.csv", 20_000, seed=14)
+@pytest.mark.parametrize("size", [100, 3000])
+def test_an_entity_of_many_rows_is_found_among_others(size):
+    generate("rows.csv", "truth.csv", 50_000, seed=14)
     others, rng = dcli.load("rows.csv"), random.Random(0)
     person = ["Odile", "Marchand", "1981-05-17", "7 Quarry Row", "Fenwick", "FE2 881", "odile@mail.org", "07100 200300"]
-    copies = [list(person) for _ in range(100)]
+    copies = [list(person) for _ in range(size)]
+    for copy, other in zip(copies[::10], others.cells(), strict=False):
+        copy[7] = other[7]  # A rare value, which leads the search elsewhere.
     for copy in copies:
         for field in rng.sample([0, 1, 3, 4, 6], 2):
             at = rng.randrange(len(copy[field]))
             copy[field] = copy[field][:at] + rng.choice("bgjkpvxz") + copy[field][at + 1 :]
     found = assign(dcli.Table.from_rows("rows", list(others.fields), [*copies, *others.cells()])).clusters
-    assert (found[:100] == np.bincount(found).argmax()).mean() > 0.99
-    assert np.bincount(found).max() <= 100
+    assert (found[:size] == np.bincount(found).argmax()).mean() > 0.99
+    assert np.bincount(found).max() <= size
 
 
 def test_neither_row_order_nor_threads_change_a_large_result():

@@ -5,6 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from dcli import Ints
+from dcli_resolve.linking import chains
 from dcli_resolve.pairs import Pairs
 
 
@@ -15,11 +16,11 @@ def hold_known(known: Ints, groups: Ints | None, pairs: Pairs) -> tuple[Ints, In
     """
     old = np.flatnonzero(known >= 0)
     old = old[np.argsort(known[old], kind="stable")]
-    chains = np.column_stack([old[:-1], old[1:]])[np.diff(known[old]) == 0]
+    same = old[chains(known[old])]
     if groups is None:
-        return chains, np.where(known >= 0, 0, -1), pairs
+        return same, np.where(known >= 0, 0, -1), pairs
     seats = np.unique(known, return_inverse=True)[1] * (groups.max() + 2) + 1
     taken = (seats + groups)[(known >= 0) & (groups >= 0)]
     closed = np.isin(seats[pairs.left] + groups[pairs.right], taken)
     closed |= np.isin(seats[pairs.right] + groups[pairs.left], taken)
-    return chains, np.where(known >= 0, groups.max() + 1, groups), pairs.where(~closed)
+    return same, np.where(known >= 0, groups.max() + 1, groups), pairs.where(~closed)

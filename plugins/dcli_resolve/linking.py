@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import TypeAlias
 
 import numpy as np
 
@@ -11,10 +12,13 @@ from dcli import Ints, Links
 from dcli.arrays import renumber
 from dcli.links import components
 from dcli_graph.agglomerate import Tree, link_graph
-from dcli_graph.kernels import Array, inner_kernel, kernel
+from dcli_graph.kernels import Array, inner_kernel
 from dcli_resolve.candidates import CANDIDATES
 from dcli_resolve.model import sigmoid
 
+Judge: TypeAlias = Callable[[Array, Array], Array]
+LARGE = CANDIDATES // 2
+"""In a cluster of more rows than this, not every pair can have been a candidate."""
 _DRAWS = 12
 _ROUNDS = 12
 
@@ -33,24 +37,37 @@ class Linker:
     links: Links
     seed: int
     link: Callable[..., Tree]
-    settled: float = 0.0
-    """Large clusters are sampled and merged until less than this share of the rows is in one that grew again."""
 
-    def __call__(
-        self, left: Array, right: Array, odds: Array, threshold: float, judge: Callable[[Array, Array], Array]
-    ) -> Ints:
+    def __call__(self, left: Array, right: Array, odds: Array, threshold: float, judge: Judge) -> Ints:
         """Return labels, given the candidates' log-odds and a way to ``judge`` any other pair."""
-        floor, least, rng = threshold / 2, np.log(threshold / (1 - threshold)), np.random.default_rng(self.seed)
-        strong, grown = np.flatnonzero(odds >= least), np.ones(self.count, bool)
-        labels = components(self.count, self.links.same)
-        labels = self._merge(labels, left[strong], right[strong], _likeness(odds[strong]), floor)
+        strong, labels = np.flatnonzero(odds >= _logit(threshold)), components(self.count, self.links.same)
+        labels = self._merge(labels, left[strong], right[strong], _likeness(odds[strong]), threshold / 2)
+        return self.grow(labels, left, right, odds, threshold, judge)
+
+    def grow(self, labels: Ints, left: Array, right: Array, odds: Array, threshold: float, judge: Judge) -> Ints:
+        """Merge large clusters further. Between them most pairs were never candidates, so a sample stands for them."""
+        strong, sizes = odds >= _logit(threshold), np.bincount(labels)
+        reach = components(len(sizes), np.column_stack([labels[left[strong]], labels[right[strong]]]))
+        most = np.bincount(reach, sizes)[reach]
+        rows = np.flatnonzero((most > np.maximum(sizes, LARGE))[labels]).astype(np.int32)
+        part, place = self._within(rows)
+        kept = np.flatnonzero(place[left] >= 0)
+        kept = kept[place[right[kept]] >= 0]
+        ends = place[left[kept]], place[right[kept]]
+        grown = part._rounds(
+            renumber(labels[rows]), *ends, strong[kept], threshold, lambda a, b: judge(rows[a], rows[b])
+        )
+        return _relabelled(labels, rows, grown)
+
+    def _rounds(self, labels: Ints, left: Array, right: Array, strong: Array, threshold: float, judge: Judge) -> Ints:
+        floor, rng, grown = threshold / 2, np.random.default_rng(self.seed), np.ones(self.count, bool)
         for _ in range(_ROUNDS):
-            # Between large clusters most pairs were never candidates, so a sample stands for them.
-            sizes = np.bincount(labels)
-            open_ = _between_large(labels, sizes, grown, left, right)
-            a, b = labels[left[open_]], labels[right[open_]]
-            keys = np.minimum(a, b) * self.count + np.maximum(a, b)
-            hopeful, hits = np.unique(keys[odds[open_] >= least], return_counts=True)
+            apart, sizes = labels[left] != labels[right], np.bincount(labels)
+            left, right, strong = left[apart], right[apart], strong[apart]
+            a, b = labels[left], labels[right]
+            open_ = (sizes[a] + sizes[b] > LARGE) & (grown[left] | grown[right])
+            keys = (np.minimum(a, b) * self.count + np.maximum(a, b))[open_]
+            hopeful, hits = np.unique(keys[strong[open_]], return_counts=True)
             keys.sort()
             seen = np.searchsorted(keys, hopeful, "right") - np.searchsorted(keys, hopeful)
             a, b = np.divmod(hopeful, self.count)
@@ -59,15 +76,22 @@ class Linker:
             a, b, demand = (part[hits >= seen * floor * demand] for part in (a, b, demand))
             if not len(a):
                 break
-            members = np.argsort(labels, kind="stable").astype(np.int32)
+            members = np.argsort(labels, kind="stable")
             x, y = (_draw(members, sizes, clusters, rng) for clusters in (a, b))
             drawn = judge(x.ravel(), y.ravel()).reshape(x.shape)
-            total = (sigmoid(drawn) * (drawn >= least)).mean(axis=1) * sizes[a] * sizes[b] / demand
+            total = (sigmoid(drawn) * (drawn >= _logit(threshold))).mean(axis=1) * sizes[a] * sizes[b] / demand
             before, labels = sizes[labels], self._merge(labels, x[:, 0], y[:, 0], total, floor)
             grown = np.bincount(labels)[labels] > before
-            if (grown & (before > CANDIDATES)).mean() < self.settled:
-                break
         return labels
+
+    def _within(self, rows: Array) -> tuple[Linker, Array]:
+        """Return a linker for some whole clusters, and each row's place among their ``rows``, or -1."""
+        place = np.full(self.count, -1)
+        place[rows] = np.arange(len(rows))
+        different = place[self.links.different]
+        links = Links(different[:0], different[(different >= 0).all(axis=1)])
+        groups = None if self.groups is None else self.groups[rows]
+        return replace(self, count=len(rows), groups=groups, links=links), place
 
     def _merge(self, labels: Ints, left: Array, right: Array, total: Array, floor: float) -> Ints:
         """Link whole clusters, given pairs of their rows and the similarity that each pair stands for."""
@@ -77,27 +101,26 @@ class Linker:
         touched[labels[left]] = touched[labels[right]] = True
         rows = np.flatnonzero(touched[labels])
         rows = rows[np.argsort(labels[rows], kind="stable")]
-        place = np.full(self.count, -1)
-        place[rows] = np.arange(len(rows))
-        chained, different = np.flatnonzero(np.diff(labels[rows]) == 0), place[self.links.different]
-        links = Links(np.column_stack([chained, chained + 1]), different[(different >= 0).all(axis=1)])
-        groups = None if self.groups is None else self.groups[rows]
-        tree = self.link(place[left], place[right], total, np.ones(len(rows)), floor, groups, links)
-        merged = labels.copy()
-        merged[rows] = labels.max() + 1 + tree.cut(floor)
-        return renumber(merged)
+        part, place = self._within(rows)
+        links = replace(part.links, same=chains(labels[rows]))
+        tree = self.link(place[left], place[right], total, np.ones(len(rows)), floor, part.groups, links)
+        return _relabelled(labels, rows, tree.cut(floor))
 
 
-@kernel
-def _between_large(labels: Array, sizes: Array, grown: Array, left: Array, right: Array) -> Array:
-    """List the pairs between two clusters that are large together, and of which one has just grown."""
-    listed, count = np.empty(len(left), np.int32), 0
-    for pair in range(len(left)):
-        a, b = labels[left[pair]], labels[right[pair]]
-        if a != b and sizes[a] + sizes[b] > CANDIDATES // 2 and (grown[left[pair]] or grown[right[pair]]):
-            listed[count] = pair
-            count += 1
-    return listed[:count]
+def chains(labels: Ints) -> Ints:
+    """Return pairs of places that chain each cluster together, given sorted labels."""
+    starts = np.flatnonzero(np.diff(labels) == 0)
+    return np.column_stack([starts, starts + 1])
+
+
+def _relabelled(labels: Ints, rows: Array, new: Ints) -> Ints:
+    merged = labels.copy()
+    merged[rows] = labels.max() + 1 + new
+    return renumber(merged)
+
+
+def _logit(probability: float) -> float:
+    return float(np.log(probability / (1 - probability)))
 
 
 def _likeness(odds: Array) -> Array:

@@ -20,6 +20,7 @@ from dcli_resolve.model import Model, sigmoid
 from dcli_resolve.pairs import Comparer
 from dcli_resolve.shortlist import Shortlist
 from dcli_resolve.start import Start, find_start
+from dcli_resolve.strays import strays
 from dcli_resolve.training import self_train, take_answers
 
 _COPY_LOG_ODDS = 8
@@ -75,14 +76,18 @@ def resolve(options: Resolve, data: Dataset, context: Context) -> Clustering:
     pairs = start.pairs
     link = Linker(len(blank), start.groups, replace(rows.links, same=rows.links.same[:0]), context.seed, engine.link)
     if rows.known is not None:
-        chains, groups, pairs = hold_known(rows.known, start.groups, pairs)
-        link = replace(link, groups=groups, links=Links(chains, rows.links.different))
+        same, groups, pairs = hold_known(rows.known, start.groups, pairs)
+        link = replace(link, groups=groups, links=Links(same, rows.links.different))
     judge_by = partial(_Judge, comparer, rows.content, context)
 
     model = self_train(start.model, pairs, judge_by, link)
     judge = judge_by(take_answers(model, comparer, rows, start.groups) if context.links else model)
     odds = judge(pairs.left, pairs.right, pairs.evidence)
     labels = link(pairs.left, pairs.right, odds, options.threshold, judge)
+    left, right = pairs.lacking(*strays(rows.fields, labels, link.groups))
+    late = judge(left, right)
+    labels = link.grow(labels, left, right, late, options.threshold, judge)
+    left, right, odds = map(np.concatenate, ((pairs.left, left), (pairs.right, right), (odds, late)))
     if len(rows.links.same):
         labels = join(labels, rows.links, rows.known)
 
@@ -90,10 +95,10 @@ def resolve(options: Resolve, data: Dataset, context: Context) -> Clustering:
     clean = 0 if start.groups is None else len(np.unique(start.groups[start.groups >= 0]))
     return Clustering(
         labels[rows.kinds],
-        membership(labels, rows.weights, pairs.left, pairs.right, odds)[rows.kinds],
+        membership(labels, rows.weights, left, right, odds)[rows.kinds],
         options.threshold,
         partial(_explain, rows, start, judge),
-        (rows.first[pairs.left[near]], rows.first[pairs.right[near]], sigmoid(odds[near])),
+        (rows.first[left[near]], rows.first[right[near]], sigmoid(odds[near])),
         (blank | start.recurring & (rows.weights > 1))[rows.kinds],
         {"first_cut": round(start.cut, 2), "clean_sources": clean},
     )

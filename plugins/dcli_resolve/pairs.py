@@ -58,6 +58,13 @@ class Pairs:
     def where(self, kept: Array) -> Pairs:
         return Pairs(self.left[kept], self.right[kept], self.evidence[kept])
 
+    def lacking(self, left: Array, right: Array) -> tuple[Array, Array]:
+        """Return those of some distinct pairs, each with its lower row first, that are not among these."""
+        near = np.isin(self.left, left, kind="table")
+        had = self.left[near].astype(np.int64) << 32 | self.right[near]
+        new = np.isin(left.astype(np.int64) << 32 | right, had, assume_unique=True, invert=True)
+        return left[new], right[new]
+
 
 def weigh(comparer: Comparer, left: Array, right: Array, hopeless: float, context: Context) -> Pairs:
     """Compare pairs, and keep those whose similarity is above ``hopeless``."""

@@ -89,7 +89,5 @@ class Shortlist:
 
     def completed(self, pairs: Pairs) -> Pairs:
         """Add the candidates that ``pairs`` lacks."""
-        left, right = unique_pairs(self._others(0))
-        every, had = (a.astype(np.int64) << 32 | b for a, b in ((left, right), (pairs.left, pairs.right)))
-        new = np.isin(every, had, assume_unique=True, invert=True)
-        return Pairs.joined([pairs, weigh(self.comparer, left[new], right[new], self.hopeless, self.context)])
+        left, right = pairs.lacking(*unique_pairs(self._others(0)))
+        return Pairs.joined([pairs, weigh(self.comparer, left, right, self.hopeless, self.context)])

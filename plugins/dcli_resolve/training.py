@@ -17,7 +17,6 @@ from dcli_resolve.model import Model, features, sigmoid
 from dcli_resolve.pairs import Comparer, Pairs
 
 _ROUNDS = 2
-_SETTLED = 0.02
 _SAMPLE = 20_000
 _ENOUGH = 12 * _SAMPLE
 """Pairs. No pair is sampled more than about ten times as readily as another, so more would make no better sample."""
@@ -82,8 +81,7 @@ def self_train(prior: Model, pairs: Pairs, judge_by: Callable[[Model], Callable[
     and leave out look-alikes. Doubtful pairs are sampled most, and weighted back.
     """
     model, rng = prior, np.random.default_rng(link.seed)
-    count, pairs = len(pairs.left), _enough(pairs, judge_by(prior), link.count, rng)
-    link = replace(link, settled=_SETTLED * len(pairs.left) / max(count, 1))
+    pairs = _enough(pairs, judge_by(prior), link.count, rng)
     for _ in range(_ROUNDS):
         odds = judge_by(model)(pairs.left, pairs.right, pairs.evidence)
         labels, probability = link(pairs.left, pairs.right, odds, 0.5, judge_by(model)), sigmoid(odds)
