@@ -78,14 +78,22 @@ def few(rng):
     return rng.choice([1, 1, 2, 3])
 
 
+def without_contacts(row, _rng):
+    return [*row[:2], *row[3:6]]
+
+
+MAILING = without_contacts(HEADER[1:], None)
 PRODUCT = ["name", "description", "price"]
 SETS = {
     "20 people": people(12, few),
     "100 people": people(60, few),
     "households, no duplicates": people(5000, lambda rng: 1),
     "households, 2% duplicated": people(5000, lambda rng: 1 + (rng.random() < 0.02)),
+    "a mailing list, no duplicates": people(5000, lambda rng: 1, without_contacts, MAILING),
+    "a mailing list": people(5000, few, without_contacts, MAILING),
     "clusters of hundreds": people(12, lambda rng: rng.randrange(100, 600)),
     "one large cluster among singles": people(2000, lambda rng: 400 if rng.random() < 0.0007 else 1),
+    "clusters of thousands among small ones": people(30_000, lambda rng: 3000 if rng.random() < 1e-4 else few(rng)),
     "all one entity": people(1, lambda rng: 300),
     "32 sparse columns": people(2000, few, scattered, [f"{name}{i}" for name in HEADER[1:] for i in range(4)]),
     "values in the wrong field": people(2000, few, misplaced),

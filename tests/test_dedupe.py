@@ -262,6 +262,19 @@ def test_relatives_stay_apart_and_a_move_does_not():
     assert clusters([*rows, [*rows[0][:3], *away]], header=header) == [*range(42), 0]
 
 
+@pytest.mark.parametrize("names", [["FirstName", "LastName"], ["name"], ["Full Name"]])
+def test_a_household_stays_apart_with_nothing_but_names_and_an_address(names):
+    rng, rows = random.Random(3), []
+    for _ in range(200):
+        surname, home = word(rng), [f"{rng.randrange(1, 99)} {word(rng)} Road", word(rng, 8)]
+        rows += [[word(rng, 6), surname, *home] for _ in range(rng.choice([1, 1, 2, 3]))]
+    count = len(rows)
+    rows += [[typo(rng, first), *rest] for first, *rest in rows[:20]]
+    if len(names) == 1:
+        rows = [[f"Dr {first} {last}", *home] for first, last, *home in rows]
+    assert clusters(rows, header=[*names, "address", "city"]) == [*range(count), *range(20)]
+
+
 def test_columns_that_files_name_differently_are_pointed_out():
     write_csv("a.csv", ["name", "town", "street"], people(3))
     write_csv("b.csv", ["who", "city", "street"], people(3))

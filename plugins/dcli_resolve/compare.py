@@ -15,10 +15,11 @@ AGREED, OPPOSED, EXTRA, FLAGS = range(4)
 """A field's evidence: information that both rows hold, that each holds differently, and that one alone holds."""
 SCALE = 64
 """Evidence is stored in bytes, at this many steps to the information that singles out one row."""
-UNEQUAL, NUMBERS_DIFFER, CLASH, SWAP, NEAR_CODE, SAME_CODE = 1, 2, 4, 8, 16, 32
+UNEQUAL, NUMBERS_DIFFER, CLASH, SWAP, OTHER_START, NEAR_CODE, SAME_CODE = 1, 2, 4, 8, 16, 32, 64
 """Flags. A clash is a text that differs just in a number or code, as two products of one range do.
 
 A swap is a longer text in which one well-known word stands for another, such as a size or a colour.
+Another start is that each text begins with a word that the other row lacks, as two relatives' names do.
 The last two mark a rare code within text that both rows hold: but for a suffix, or whole.
 """
 
@@ -37,7 +38,7 @@ _SLOT = np.dtype(
         ("numeral", "i4"),
     ]
 )
-_FOUND, _TOTAL, _CODES, _LOST_NUMERALS, _LOST_NUMERAL_WEIGHT, _KEPT, _SWAPPED = range(7)
+_FOUND, _TOTAL, _CODES, _LOST_NUMERALS, _LOST_NUMERAL_WEIGHT, _KEPT, _SWAPPED, _LOST_START = range(8)
 _SAME_NUMERAL = 0.86
 """A numeral that is found less than this is another number. A typo in one earns just less."""
 
@@ -127,6 +128,9 @@ def _sum_fields(slots: Array, size: int, held: Array, known: float, sums: Array)
         weight = slot.weight / held[slot.word]  # A word that a row repeats counts once.
         sums[slot.field, _FOUND] += weight * slot.found
         sums[slot.field, _TOTAL] += weight
+        if i == 0 or slots[i - 1].field != slot.field:
+            titled = slot.length <= 3 and i + 2 < size and slots[i + 2].field == slot.field  # Mrs, Dr, The
+            sums[slot.field, _LOST_START] = slots[i + titled].found < 0.5
         if slot.found > 0.5:
             sums[slot.field, _KEPT] += 1
         elif slot.weight > 0.1:
@@ -187,6 +191,8 @@ def _weigh(records: Records, left: int, right: int, sums: Array, masks: Array, o
                     flags |= CLASH
             elif records.wordy[field] and _swapped(sums, field):
                 flags |= SWAP
+            if sums[0, field, _LOST_START] and sums[1, field, _LOST_START] and flags & UNEQUAL:
+                flags |= OTHER_START
             share_a, share_b = max(share_a, whole), max(share_b, whole)
         if records.wordy[field] and (sums[0, field, _CODES] or sums[1, field, _CODES]) and not flags & CLASH:
             flags &= ~SWAP
@@ -250,6 +256,6 @@ def compare(records: Records, left: Array, right: Array) -> Array:
     fields = records.cells.shape[1]
     out = np.empty((len(left), fields, 4), np.uint8)
     slots, loose = np.empty((2, _MOST_WORDS + fields), _SLOT), np.empty((2, _MOST_WORDS + fields + 1), np.int32)
-    held, sums = np.zeros((2, len(records.words)), np.uint8), np.zeros((2, fields, 7), np.float32)
+    held, sums = np.zeros((2, len(records.words)), np.uint8), np.zeros((2, fields, 8), np.float32)
     _compare(records, left, right, slots, held, loose, sums, np.zeros(256, np.uint64), out)
     return out

@@ -11,7 +11,19 @@ from dataclasses import dataclass
 import numpy as np
 
 from dcli_graph.kernels import Array, inner_kernel
-from dcli_resolve.compare import AGREED, CLASH, EXTRA, FLAGS, NEAR_CODE, NUMBERS_DIFFER, OPPOSED, SCALE, SWAP, UNEQUAL
+from dcli_resolve.compare import (
+    AGREED,
+    CLASH,
+    EXTRA,
+    FLAGS,
+    NEAR_CODE,
+    NUMBERS_DIFFER,
+    OPPOSED,
+    OTHER_START,
+    SCALE,
+    SWAP,
+    UNEQUAL,
+)
 
 # These are amounts of information, in units of what it takes to single out one row.
 _DOUBT = 0.2
@@ -20,8 +32,8 @@ _CLASH = 1.0
 _CODE = 1.5
 """A rare code is made to name one thing, so it outweighs the prose around it."""
 
-DIFFERING, CLASHING, DISCOUNT = range(3)
-"""The rows of ``costs``: by field, what a plain difference and a clash count on top, and the share that is ignored."""
+DIFFERING, CLASHING, RENAMING, DISCOUNT = COSTS = range(4)
+"""The rows of ``costs``, by field: what a plain difference, a clash and another start add, and the share ignored."""
 
 _SLOPE = 16
 """Log-odds per unit of similarity before training."""
@@ -34,6 +46,7 @@ def _field_terms(evidence: Array, pair: int, field: int, costs: Array) -> tuple[
     agreed, opposed = evidence[pair, field, AGREED] / SCALE, evidence[pair, field, OPPOSED] / SCALE
     at_odds, share = opposed / (opposed + agreed + 0.02), 1 - costs[DISCOUNT, field]
     against = share * (opposed + evidence[pair, field, EXTRA] / SCALE + costs[DIFFERING, field] * at_odds**4)
+    against += costs[RENAMING, field] * (evidence[pair, field, FLAGS] & OTHER_START > 0)
     agreed *= share
     if evidence[pair, field, FLAGS] & CLASH:
         return agreed / 2, against + agreed / 2 + _CLASH + costs[CLASHING, field], at_odds
@@ -68,7 +81,9 @@ def features(evidence: Array, costs: Array, by_field: bool = True) -> Array:
 
 def similarity(evidence: Array, costs: Array | None = None) -> Array:
     """Return the share of each pair's information on which it agrees."""
-    return features(evidence, np.zeros((3, evidence.shape[1])) if costs is None else costs, by_field=False)[:, 0]
+    return features(evidence, np.zeros((len(COSTS), evidence.shape[1])) if costs is None else costs, by_field=False)[
+        :, 0
+    ]
 
 
 def sigmoid(log_odds: Array) -> Array:

@@ -12,9 +12,12 @@ _UUID = re.compile(r"[0-9a-f]{8}(?: ?[0-9a-f]{4}){3} ?[0-9a-f]{12}")
 _COUNTER = re.compile(r"(\D*)(\d{1,18})")
 _PHONE = re.compile(r"\+?[\d ]*(?:\(\d+\))?[\d .-]{6,}\d")
 _STAMP = re.compile(r"\b(creat|updat|modif|import|insert|regist|sign ?up|added|last |load|ingest|export)")
-_PLACE = re.compile(
-    r"\b(ad+res+e?|addr|street|house|city|town|suburb|county|state|province|country|post ?code|postal|zip|zipcode"
-    r"|stra(ss|ß)e|plz|ort|stadt|rue|ville|calle|ciudad|direcci[oó]n)\d*\b"
+_STREETS = "ad+res+e?|addr|street|house|stra(ss|ß)e|rue|calle|direcci[oó]n"
+_AREAS = "city|town|suburb|county|state|province|country|post ?code|postal|zip|zipcode|plz|ort|stadt|ville|ciudad"
+_STREET, _PLACE = re.compile(rf"\b({_STREETS})\d*\b"), re.compile(rf"\b({_STREETS}|{_AREAS})\d*\b")
+_GIVEN_NAME = re.compile(r"\b((first|given|fore|christian|f) ?names?|vorname|pr[eé]nom|voornaam)\b|^(first|given)$")
+_NAME = re.compile(
+    r"^((full|customer|client|contact|person|patient|member) ?)?name$|^(customer|contact|person|nombre)$"
 )
 _NO_PLACE = re.compile(r"mail\b|\b(ip|web|birth)\b")
 
@@ -67,3 +70,12 @@ def is_place(name: str) -> bool:
     """Say whether a header names part of a postal address."""
     text = header_text(name)
     return bool(_PLACE.search(text)) and not _NO_PLACE.search(text)
+
+
+def residents(names: list[str]) -> list[int]:
+    """Return the places of the headers that name who is at a street address: given names, or else whole ones."""
+    texts = list(map(header_text, names))
+    if not any(_STREET.search(text) and not _NO_PLACE.search(text) for text in texts):
+        return []
+    given, whole = ([i for i, text in enumerate(texts) if kind.search(text)] for kind in (_GIVEN_NAME, _NAME))
+    return given or whole

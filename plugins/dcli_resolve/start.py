@@ -13,14 +13,16 @@ from dcli_graph.sources import Rule, clean_groups
 from dcli_resolve.compare import NUMBERS_DIFFER
 from dcli_resolve.cut import first_cut, linking_cut
 from dcli_resolve.distinct import Distinct
-from dcli_resolve.model import CLASHING, DIFFERING, DISCOUNT, Model, similarity
+from dcli_resolve.model import CLASHING, COSTS, DIFFERING, DISCOUNT, RENAMING, Model, similarity
 from dcli_resolve.pairs import Pairs
 from dcli_resolve.rivals import rivals
-from dcli_resolve.roles import is_place
+from dcli_resolve.roles import is_place, residents
 from dcli_resolve.shortlist import Shortlist
 
 _NUMBER_COST = 1.5
 _VETO = 6.0
+_NEIGHBOUR_COST = 1.0
+"""For another name. It undoes about what a shared address counts for, as relatives and tenants share theirs."""
 
 
 @dataclass(frozen=True)
@@ -84,8 +86,9 @@ def _clean_sources(sources: Ints, weights: Ints, pairs: Pairs, alike: Array, riv
 def find_start(shortlist: Shortlist, rows: Distinct, rule: Rule) -> Start:
     sources, weights = rows.sources, rows.weights
     exact = np.array([field.exact for field in rows.fields] + [False] * (rows.vectors is not None))
-    costs = np.zeros((3, len(exact)))
+    costs = np.zeros((len(COSTS), len(exact)))
     costs[DISCOUNT] = _discounts(rows.names)
+    costs[RENAMING, residents(rows.names)] = _NEIGHBOUR_COST
     pairs, skipped = shortlist.promising(costs)
     plain = similarity(pairs.evidence)
     costs[[DIFFERING, CLASHING]] = _number_costs(pairs, plain, exact, len(weights))
