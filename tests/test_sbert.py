@@ -156,6 +156,15 @@ def test_a_cache_that_cannot_be_written_costs_only_speed(small, capsys):
     assert np.allclose(vectors, reference(small).encode(TEXTS), atol=1e-4)
 
 
+def test_a_run_leaves_no_telemetry_of_the_runtime(small, monkeypatch):
+    monkeypatch.delenv("ORT_DISABLE_TELEMETRY")
+    write_csv("rows.csv", ["text"], [[text] for text in TEXTS])
+    (home := small.parent / "home").mkdir()
+    folders = dict.fromkeys(["HOME", "XDG_CACHE_HOME", "TMPDIR"], str(home.absolute()))
+    sh("dcli embed rows.csv --with sbert --model small --device cpu", **folders)
+    assert not [*home.rglob("Microsoft"), *home.rglob(".ses")]
+
+
 def test_two_first_runs_at_once_agree_and_leave_one_whole_entry(small):
     write_csv("rows.csv", ["text"], [[text] for text in TEXTS])
     with ThreadPoolExecutor(2) as pool:

@@ -2,16 +2,20 @@
 
 from __future__ import annotations
 
+import os
 from collections import defaultdict
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
-import onnxruntime
 from tokenizers import Tokenizer
 
 from dcli import Context, Floats, Ints
+
+# Without this, the library reports to its maker from the moment that it is imported.
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+import onnxruntime
 
 NETWORK, TOKENIZER = "network.onnx", "tokenizer.json"
 BATCH_TOKENS = 384
