@@ -74,6 +74,8 @@ def explain(
         sizes = [int((result.clusters == result.clusters[row]).sum()) for row in (a, b)]
         if together:
             notes.append(f"the pair falls short alone, but other rows of their cluster of {sizes[0]} connect them")
+        elif sizes == [1, 1] and not notes:
+            notes.append("the pair matches, but the search for candidates did not find it")
         else:
             notes.append(f"the pair matches alone, but their clusters, of {sizes[0]} and {sizes[1]} rows, do not")
     cells = {name: (column[a], column[b]) for name, column in rows.fields.items()}
