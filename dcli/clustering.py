@@ -15,6 +15,7 @@ from dcli.data import Assignments, Clustering, Dataset, Floats, Ints, Vectors
 from dcli.errors import InputError, PluginError, UsageError
 from dcli.items import Facts, Items
 from dcli.links import Link, Links, enforce, keep_known, locate
+from dcli.partitions import origins
 from dcli.protocols import Clusterer, Labeller
 
 if TYPE_CHECKING:
@@ -135,7 +136,7 @@ def _fold(
     """
     array: Floats = vectors.array if vectors and "vectors" in read else np.empty((len(ids), 0), np.float32)
     items = items if "items" in read else None
-    stated = {"sources": facts.get("source") or facts.get("table"), "types": facts.get("type")}
+    stated = {"sources": origins(facts.get("source", ())) or facts.get("table"), "types": facts.get("type")}
     marks: dict[str, Any] = {
         key: codes(values) for key, values in stated.items() if key in read and values and any(values)
     }

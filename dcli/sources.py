@@ -14,7 +14,7 @@ from itertools import groupby
 from pathlib import Path
 from typing import Any, BinaryIO, TypeAlias
 
-from dcli import compression, defaults, frames, registry
+from dcli import compression, defaults, frames, partitions, registry
 from dcli.errors import InputError, UsageError
 from dcli.protocols import Loader
 from dcli.reading import Reading
@@ -34,6 +34,8 @@ class Source:
     """What its table is called: the file's stem, made unique."""
     path: Path | None = None
     data: bytes = b""
+    folder_cells: tuple[tuple[str, str], ...] = ()
+    """The columns that a partitioned table keeps in its folders' names, with this file's cell."""
 
     @classmethod
     def of(cls, location: str | os.PathLike[str]) -> Source:
@@ -108,8 +110,8 @@ def is_readme(name: str) -> bool:
 
 
 def _is_clutter(name: str) -> bool:
-    """Say whether a name in a folder is hidden, a lock file or a README."""
-    return name.startswith((".", "~$", "__MACOSX", "Thumbs.db")) or is_readme(name)
+    """Say whether a name in a folder is hidden, a lock file, a README, or what a Spark job left unfinished."""
+    return name.startswith((".", "~$", "__MACOSX", "Thumbs.db")) or name == "_temporary" or is_readme(name)
 
 
 def _walk(folder: Path, above: tuple[Path, ...] = ()) -> Iterator[Path]:
@@ -117,6 +119,8 @@ def _walk(folder: Path, above: tuple[Path, ...] = ()) -> Iterator[Path]:
     if real not in above:  # A link may lead back up.
         with os.scandir(folder) as entries:
             found = sorted((entry.name, entry.is_dir()) for entry in entries if not _is_clutter(entry.name))
+        if ("_delta_log", True) in found:
+            raise InputError(f"{folder} is a Delta table, whose files also hold deleted rows", hint="export it first")
         for name, is_folder in found:
             yield from _walk(folder / name, (*above, real)) if is_folder else [folder / name]
 
@@ -124,7 +128,7 @@ def _walk(folder: Path, above: tuple[Path, ...] = ()) -> Iterator[Path]:
 def _folder(folder: Path) -> list[Source]:
     parts = ((path, *compression.split(path.name)) for path in _walk(folder))
     found = [
-        Source(str(path), stem, path)
+        Source(str(path), stem, path, folder_cells=partitions.folder_cells(path.parts[len(folder.parts) : -1]))
         for path, stem, extension, _ in parts
         if registry.claimant("loader", extension) and not path.is_fifo()
     ]
@@ -184,7 +188,8 @@ def read_parts(source: Source | Table, reading: Reading) -> Iterator[Table]:
     elif not source.head(1):
         raise InputError(f"{source.label} is empty", hint="a table needs at least a header")
     else:
-        yield from _loader(source, reading).load(source, reading)
+        for part in _loader(source, reading).load(source, reading):
+            yield partitions.completed(part, source.folder_cells)
 
 
 @contextmanager

@@ -85,6 +85,20 @@ def test_dedupe_of_parquet_parts_writes_the_local_table(cluster):
     assert pq.read_table("spread.parquet") == pq.read_table("local.parquet")
 
 
+def test_parts_with_other_columns_types_and_folders_write_the_local_json(cluster):
+    for path, columns in (("k=a/one", {"age": [30], "zip": [5]}), ("k=b/two", {"Age": [41], "height": [1.8]})):
+        Path("parts", path).parent.mkdir(parents=True)
+        pq.write_table(pa.table({"name": [path], **columns}), f"parts/{path}.parquet")
+    write_csv("parts/three.csv", ["name", "zip", "age"], [["Cyril", "007", ""]])
+    local = sh("dcli dedupe parts -o local.jsonl && cat local.jsonl")
+    assert [(row["age"], row["zip"], row["k"]) for row in local.lines] == [
+        (30, "5", "a"),
+        (41, "", "b"),
+        (None, "007", ""),
+    ]
+    assert sh(f"dcli dedupe parts --scheduler {cluster.address} -o spread.jsonl && cat spread.jsonl").data == local.data
+
+
 def test_the_partition_is_the_local_one_and_no_text_reaches_the_client(cluster, small_tasks, monkeypatch):
     rows, fetched = people(3000), []
     watch(monkeypatch, lambda name, value: fetched.append((name, pickle.dumps(value).lower())))

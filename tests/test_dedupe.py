@@ -305,6 +305,22 @@ def test_one_row_a_source_holds_only_where_the_data_bears_it_out():
     assert joined(own[:1], "off") == 1
 
 
+@pytest.mark.parametrize("name", ["part-0000{}-c000", "part.{}", "data_{}", "0000000{}", "size={}/part-0"])
+def test_splitting_a_table_into_parts_changes_nothing(name):
+    rng, header, rows = random.Random(0), ["id", "title", "fit", "price", "ean"], []
+    for _ in range(300):
+        title, price = f"{word(rng)} {word(rng)} Jacket", f"{rng.randrange(9, 99)}.99"
+        rows += [[f"r{len(rows) + i}", title, fit, price, rng.randrange(10**12)] for i, fit in enumerate("SMLX")]
+    write_csv("whole.csv", header, rows)
+    for i in range(4):
+        write_csv(f"parts/{name.format(i)}.csv", header, rows[i::4])
+    whole, parts = (assign(dcli.load(path, id="id", fields=header[1:])) for path in ("whole.csv", "parts"))
+    assert partition([id_.rpartition(":")[2] for id_ in parts.ids], parts.clusters) == partition(
+        whole.ids, whole.clusters
+    )
+    assert len(set(parts.clusters.tolist())) == len(rows)
+
+
 def test_a_frame_comes_back_as_a_frame():
     import pandas
 

@@ -262,9 +262,27 @@ def test_any_header_survives_and_ids_stay_unique():
 def test_a_folder_is_read_to_any_depth_without_its_clutter():
     for name in ("a.CSV", "deep/er/b.tsv", ".h.csv", ".git/c.csv", "~$a.xlsx", "README.csv", "notes.txt", "Thumbs.db"):
         write_csv(f"all/{name}", ["x"], [["y"]])
+    write_csv("all/_temporary/0/part-9.csv", ["x"], [["y"]])
     Path("all/c.csv.gz").write_bytes(gzip.compress(b"x\ny\n"))
     Path("all/deep/loop").symlink_to("..")
     assert dcli.load("all", unit="tables").ids == ["a", "c", "b"]
+
+
+def test_a_partitioned_table_gets_back_the_columns_in_its_folders():
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    columns = {"name": ["Ann", "Bob", "Cy"], "land": ["a/b=c é", None, "007"], "year": ["2024", "2024", "2025"]}
+    pq.write_to_dataset(pa.table(columns), "x=1/all", partition_cols=["land", "year"])
+    rows = sorted(sh("dcli dedupe x=1/all --source year").rows, key=lambda row: row["name"])
+    assert [(row["land"], row["year"]) for row in rows] == [("a/b=c é", "2024"), ("", "2024"), ("007", "2025")]
+    assert "x" not in rows[0]
+
+
+def test_a_delta_table_is_refused():
+    write_csv("all/part-0.csv", ["x"], [["y"]])
+    Path("all/_delta_log").mkdir()
+    assert "Delta table" in sh("dcli load all", code=1).err
 
 
 def test_an_unreadable_table_fails_the_run_unless_skipped():

@@ -66,6 +66,8 @@ class Outline(Part):
     """A table with only the cells that ids and sources are made of, and the types of its columns."""
 
     types: dict[str, Any]
+    texts: set[str]
+    """The `header_key` of each column that has cells but no types."""
 
 
 def outline(part: Part, reading: Reading) -> Outline:
@@ -75,14 +77,21 @@ def outline(part: Part, reading: Reading) -> Outline:
     for header in list(columns)[:1]:  # It shows a row of totals.
         columns[header] = [*columns[header][:-1], *table.columns[header][-1:]]
     types = {header: getattr(typed, "type", None) for header, typed in table.typed.items()}
-    return Outline(Table(table.name, columns), part.notes, types)
+    texts = {header_key(header) for header, cells in table.columns.items() if header not in types and any(cells)}
+    return Outline(Table(table.name, columns), part.notes, types, texts)
 
 
-def aligned(part: Part, headers: list[str]) -> Table:
-    """Give a table the columns of the whole input."""
-    if list(part.table.columns) == headers:
-        return part.table
-    return concatenate(part.table.name, [Table("", {header: [] for header in headers}), part.table])
+def typed_headers(outlines: Sequence[Outline], headers: list[str]) -> list[str]:
+    """Return the columns that `concatenate` would leave typed."""
+    typed = {header_key(header) for one in outlines for header in one.types}
+    typed.difference_update(*(one.texts for one in outlines))
+    return [header for header in headers if header_key(header) in typed]
+
+
+def aligned(part: Part, headers: list[str], typed: list[str]) -> Table:
+    """Give a table the columns of the whole input, and types in just the ``typed`` ones."""
+    table = concatenate(part.table.name, [Table("", {header: [] for header in headers}), part.table])
+    return replace(table, typed={h: table.typed[h] if h in table.typed else [None] * len(table) for h in typed})
 
 
 def digests(table: Table, fields: list[str]) -> bytes:

@@ -153,7 +153,8 @@ def read_rows(cluster: Cluster, sources: list[Source], options: ReadOptions) -> 
     rows = dcli.load([outline.table for outline in outlines], **options)
     assert isinstance(rows, Rows) and rows.table is not None
     headers = list(concatenate("", (outline.table.take([]) for outline in outlines)).columns)
-    tables = [cluster.submit(parts.aligned, table, headers=headers) for table in tables]
+    typed = parts.typed_headers(outlines, headers)
+    tables = [cluster.submit(parts.aligned, table, headers=headers, typed=typed) for table in tables]
     written = list(rows.table.columns)
     store = Store(
         cluster,

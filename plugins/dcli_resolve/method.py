@@ -62,7 +62,10 @@ def resolve(options: Resolve, data: Dataset, context: Context) -> Clustering:
     if context.k is not None:
         raise UsageError("resolve finds the number of entities itself", hint="use --threshold, or --algo linkage")
     if options.one_per_source == "on" and data.sources is None:
-        raise UsageError("--one-per-source on needs sources", hint="give --source COL, or several files")
+        raise UsageError(
+            "--one-per-source on needs sources",
+            hint="give --source COL, or several files that are not parts of one table",
+        )
     engine = engine_of(data.items, context)
     fields = telling(engine.fields())
     if not fields:
