@@ -85,6 +85,16 @@ def test_rows_are_found_when_hundreds_share_each_of_their_values():
     assert len(set(found[:30_000].tolist())) > 29_990
 
 
+def test_rows_are_found_when_hundreds_share_each_pair_of_their_values():
+    rng = random.Random(0)
+    pools = [["".join(rng.choices("abcdefghiklmnoprstuw", k=8)) for _ in range(12)] for _ in range(9)]
+    rows = [[rng.choice(pool) for pool in pools] for _ in range(80_000)]
+    twins = [[*row[: i % 9], row[i % 9] + "z", *row[i % 9 + 1 :]] for i, row in enumerate(rows[:8000])]
+    found = assign(dcli.Table.from_rows("rows", list("abcdefghi"), rows + twins)).clusters
+    assert (found[:8000] == found[80_000:]).mean() > 0.99
+    assert len(set(found[:80_000].tolist())) > 79_800
+
+
 def test_many_distinct_typos_do_not_turn_dates_into_text():
     days = [(date(1970, 1, 1) + timedelta(day)).strftime("%d.%m.%Y") for day in range(1500)]
     typos = [day[:at] + "7" + day[at:] for day in days for at in (2, 5)]

@@ -11,10 +11,15 @@ from dcli_resolve.sketches import note
 from dcli_resolve.words import BASE
 
 _AFFIX = 4
-_PAIRED_FIELDS = 8
+_PAIRED_FIELDS, _COMBINED_FIELDS = 8, 32
+_COMBINED = _PAIRED_FIELDS**2 // 2 + _COMBINED_FIELDS
+"""The most keys that `_combine` makes."""
+_FAINT = 0.15
+"""A value with less information adds too little to a pair."""
+_VALUE = np.dtype([("hash", "u8"), ("information", "f8")])
 _MOST_KEYS = 2048
 _COMMON = 20
-"""A value that so many rows hold is paired with others."""
+"""A value that so many rows hold is combined with others."""
 _CROWD = 3
 """What more rows hold than so many searches could read is a key only together with its neighbours."""
 _POWERS = np.array([pow(int(BASE), length, 2**64) for length in range(64)], np.uint64)
@@ -29,17 +34,40 @@ def _hash(text: Array, start: int, seed: int) -> np.uint64:
 
 
 @inner_kernel
+def _combine(common: Array, enough: float, keys: Array) -> int:
+    """Write keys made of several of a row's ``common`` values, and return their count.
+
+    These are the pairs of the first few, and from each value on, the shortest run that holds ``enough`` information.
+    """
+    made = paired = 0
+    for start, one in enumerate(common):
+        if one.information > _FAINT and paired < _PAIRED_FIELDS:
+            paired += 1
+            for other in common[:start]:
+                keys[made] = one.hash + other.hash
+                made += other.information > _FAINT
+        total, information, length = np.uint64(0), 0.0, 0
+        while information < enough and length < len(common):
+            at = start + length
+            value = common[at if at < len(common) else at - len(common)]
+            total, information, length = total + value.hash, information + value.information, length + 1
+        keys[made] = total
+        made += length > 2
+    return made
+
+
+@inner_kernel
 def _row_keys(records: Records, row: int, bars: tuple[float, float], common: Array, keys: Array, sketch: Array) -> int:
     """Write a row's keys, as far as there is room, and its sketch. Return the count of keys.
 
     They are its words, their first and last letters, each two neighbours run together, whole values,
-    and pairs of values that are too common to find a row by alone. ``bars`` is the information of
+    and combinations of values that are too common to find a row by alone. ``bars`` is the information of
     `_COMMON` and of `_CROWD`.
     """
-    made = paired = 0
+    made = held = 0
     previous = np.uint64(0)
     for field in range(records.cells.shape[1]):
-        if records.cells[row, field] < 0 or made > len(keys) - 64:
+        if records.cells[row, field] < 0 or made > len(keys) - 2 * _COMBINED:
             continue
         value, whole = records.values[records.cells[row, field]], np.uint64(0)
         start = value.start
@@ -56,12 +84,10 @@ def _row_keys(records: Records, row: int, bars: tuple[float, float], common: Arr
             previous, whole, start = word.hash, whole * power + word.hash, start + word.length
         keys[made] = whole
         made += (value.words > 2) & (value.information > bars[1])
-        if paired < len(common) and 0.15 < value.information < bars[0]:
-            common[paired] = whole * (whole + MIX)
-            for other in range(paired):
-                keys[made + other] = common[other] + common[paired]
-            made, paired = made + paired, paired + 1
-    return made
+        if held < len(common) and value.information < bars[0]:
+            common[held].hash, common[held].information = whole * (whole + MIX), value.information
+            held += 1
+    return made + _combine(common[:held], bars[0], keys[made:])
 
 
 @inner_kernel
@@ -93,7 +119,7 @@ def keys_of(records: Records, first_row: int, budget: int, sketches: Array) -> A
     The records' ``sketches``, which are zeros, are filled in.
     """
     words = _count_words(records)
-    room = 4 * words + records.cells.size + len(records.cells) * _PAIRED_FIELDS**2 // 2 + _MOST_KEYS
+    room = 4 * words + 2 * records.cells.size + len(records.cells) * _PAIRED_FIELDS**2 // 2 + _MOST_KEYS
     keys, shift = np.empty(room, np.uint64), np.uint64(records.total.bit_length())
-    count = _keys(records, first_row, budget, shift, np.empty(_PAIRED_FIELDS, np.uint64), keys, sketches)
+    count = _keys(records, first_row, budget, shift, np.empty(_COMBINED_FIELDS, _VALUE), keys, sketches)
     return np.sort(keys[:count])
