@@ -242,6 +242,14 @@ def test_sizes_and_colours_of_one_product_stay_apart():
     assert len(set(clusters(rows))) == len(rows)
 
 
+def test_sizes_and_colours_in_columns_of_their_own_stay_apart():
+    rng = random.Random(0)
+    products = [(f"{word(rng)} {word(rng)} Jacket", f"{rng.randrange(9, 99)}.99") for _ in range(60)]
+    rows = [[*one, hue, size] for one in products for hue in ("Grey", "Navy") for size in ("S", "L", "XL", "XXL")]
+    again = [[*rows[0][:2], "gray", "Small"], [typo(rng, rows[9][0]), *rows[9][1:]]]
+    assert clusters(rows + again, header=["title", "price", "Colour", "Size"]) == [*range(len(rows)), 0, 9]
+
+
 def test_when_a_row_was_made_and_how_a_phone_is_written_are_no_evidence():
     rows = [
         [name, f"(617) 555-{7919 * i % 10_000:04}", f"2024-03-{i + 1:02}"] for i, (name, *_) in enumerate(people(12))

@@ -41,6 +41,9 @@ _SLOT = np.dtype(
 _FOUND, _TOTAL, _CODES, _LOST_NUMERALS, _LOST_NUMERAL_WEIGHT, _KEPT, _SWAPPED, _LOST_START = range(8)
 _SAME_NUMERAL = 0.86
 """A numeral that is found less than this is another number. A typo in one earns just less."""
+_SAME_START = 0.7
+"""A first word that is found less than this is another word, as Tom is beside Tim, unless it is an `_INITIAL`."""
+_INITIAL = np.float32(0.6)
 
 
 @inner_kernel
@@ -116,7 +119,7 @@ def _match_nearly(a: Record, b: Record, text: Array, masks: Array) -> None:
     if only_a == 0 and (a.length > 2 or a.field == b.field):
         at = find(text, a.start, a.length, b.start, b.length)
         if at == 0 or (at > 0 and a.length > 2) or (at > 0 and a.length == 2 and at == b.length - 2):
-            a.found = max(a.found, 0.9 if a.length > 2 else 0.6)
+            a.found = max(a.found, 0.9 if a.length > 2 else _INITIAL)
             b.found = max(b.found, min(0.95, b.found + a.length / b.length))
 
 
@@ -130,7 +133,8 @@ def _sum_fields(slots: Array, size: int, held: Array, known: float, sums: Array)
         sums[slot.field, _TOTAL] += weight
         if i == 0 or slots[i - 1].field != slot.field:
             titled = slot.length <= 3 and i + 2 < size and slots[i + 2].field == slot.field  # Mrs, Dr, The
-            sums[slot.field, _LOST_START] = slots[i + titled].found < 0.5
+            found = slots[i + titled].found
+            sums[slot.field, _LOST_START] = found < _SAME_START and found != _INITIAL
         if slot.found > 0.5:
             sums[slot.field, _KEPT] += 1
         elif slot.weight > 0.1:

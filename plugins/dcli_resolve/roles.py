@@ -19,6 +19,9 @@ _GIVEN_NAME = re.compile(r"\b((first|given|fore|christian|f) ?names?|vorname|pr[
 _NAME = re.compile(
     r"^((full|customer|client|contact|person|patient|member) ?)?name$|^(customer|contact|person|nombre)$"
 )
+_VARIANT = re.compile(
+    r"^((product|item|variant|shoe) )?(size|colou?r|variant|flavou?r|gr(ö|oe)(ß|ss)e|farbe|taille|couleur|talla)$"
+)
 _NO_PLACE = re.compile(r"mail\b|\b(ip|web|birth)\b")
 
 
@@ -70,6 +73,11 @@ def is_place(name: str) -> bool:
     """Say whether a header names part of a postal address."""
     text = header_text(name)
     return bool(_PLACE.search(text)) and not _NO_PLACE.search(text)
+
+
+def is_variant(name: str) -> bool:
+    """Say whether a header names what tells the variants of one product apart."""
+    return bool(_VARIANT.search(header_text(name)))
 
 
 def residents(names: list[str]) -> list[int]:

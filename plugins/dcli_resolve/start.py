@@ -16,7 +16,7 @@ from dcli_resolve.distinct import Distinct
 from dcli_resolve.model import CLASHING, COSTS, DIFFERING, DISCOUNT, RENAMING, Model, similarity
 from dcli_resolve.pairs import Pairs
 from dcli_resolve.rivals import rivals
-from dcli_resolve.roles import is_place, residents
+from dcli_resolve.roles import is_place, is_variant, residents
 from dcli_resolve.shortlist import Shortlist
 
 _NUMBER_COST = 1.5
@@ -88,6 +88,7 @@ def find_start(shortlist: Shortlist, rows: Distinct, rule: Rule) -> Start:
     exact = np.array([field.exact for field in rows.fields] + [False] * (rows.vectors is not None))
     costs = np.zeros((len(COSTS), len(exact)))
     costs[DISCOUNT] = _discounts(rows.names)
+    costs[RENAMING] = [_VETO * is_variant(name) for name in rows.names]
     costs[RENAMING, residents(rows.names)] = _NEIGHBOUR_COST
     pairs, skipped = shortlist.promising(costs)
     plain = similarity(pairs.evidence)
