@@ -3,6 +3,7 @@
 import csv
 import io
 import random
+import re
 import runpy
 from collections import defaultdict
 from datetime import date, timedelta
@@ -23,6 +24,7 @@ from dcli_resolve.fields import read_field
 from dcli_resolve.folding import folded
 from dcli_resolve.index import invert, unpack
 from dcli_resolve.lines import Lines, numbered
+from dcli_resolve.phones import shortened
 from dcli_text.folding import fold
 from dcli_values import is_blank
 
@@ -109,6 +111,7 @@ def test_many_distinct_typos_do_not_turn_dates_into_text():
         ("item", ["Levi's-501", "Levi’s-501"]),
         ("item", ["ab-12", "ab-１２"]),
         ("item", ["ab12-34", "AB1234"]),
+        ("phone", ["+44 20 7946 0958", "(020) 7946-0958 "]),
         ("created", ["2024-03-15", "15 March 2024"]),
     ],
 )
@@ -140,6 +143,14 @@ def test_a_column_folds_as_each_cell_would(cells):
 def test_any_character_folds_as_it_would_in_its_cell(cells):
     cells = [f"q{cell}q" for cell in cells]
     assert list(folded(Lines.of(cells))) == [fold(cell.replace("'", "").replace("’", "")) for cell in cells]
+
+
+@given(st.lists(st.from_regex(r"[+(]{0,2}[0-9 ().-]{0,16}[0-9 +xé]{0,3}", fullmatch=True)))
+def test_telephone_numbers_keep_their_last_nine_digits(cells):
+    phones = [re.fullmatch(r"[+ ().-]*([ ().-]*[0-9]){7,} *", cell) for cell in cells]
+    texts, count = shortened(Lines.of(cells))
+    assert list(texts) == [re.sub(r"\D", "", c)[-9:] if phone else c for c, phone in zip(cells, phones, strict=True)]
+    assert count == sum(map(bool, phones))
 
 
 def test_runs_of_one_filling_character_are_blank():

@@ -12,7 +12,8 @@ import dcli_values
 from dcli_graph.kernels import Array
 from dcli_resolve.folding import folded
 from dcli_resolve.lines import Lines
-from dcli_resolve.roles import Bookkeeping, are_phones, bookkeeping, is_stamp, phone_digits
+from dcli_resolve.phones import shortened
+from dcli_resolve.roles import Bookkeeping, bookkeeping, is_stamp
 
 _SAMPLE = 1000
 
@@ -46,27 +47,31 @@ def _sample(distinct: Lines, numbers: Array) -> list[str]:
     return list(distinct.take(np.argpartition(lots, _SAMPLE)[:_SAMPLE]))
 
 
-def _understood(distinct: Lines, sample: list[str], name: str) -> tuple[dcli_values.Kind, dcli_values.Parsed | None]:
+def _understood(
+    distinct: Lines, sample: list[str], name: str
+) -> tuple[dcli_values.Kind, Lines, dcli_values.Parsed | None]:
     """Tell a column's kind from a sample, and spell numbers, dates and telephone numbers in one way."""
     joined = "".join(sample)
     if 10 * sum(map(joined.count, string.digits)) <= len(joined):  # However they are spelt, they have more digits.
-        return "text", None
+        return "text", distinct, None
     parsed = dcli_values.parse(sample)
-    if parsed.kind != "date" and any(mark in distinct.data for mark in b"+(") and are_phones(sample):
-        return "text", dcli_values.Parsed("text", list(map(phone_digits, distinct)), [])
+    prefixed = parsed.kind != "date" and any(mark in distinct.data for mark in b"+(")
+    if prefixed and 2 * shortened(Lines.of(sample))[1] > len(sample):
+        return "text", shortened(distinct)[0], None
     if parsed.kind == "text":
-        return "text", None
-    if len(sample) == len(distinct):
-        return parsed.kind, parsed
-    unused = parsed.kind == "date" and is_stamp(name)  # It is evidence only if nothing else is.
-    return parsed.kind, None if unused else dcli_values.parse(list(distinct), parsed.kind)
+        return "text", distinct, None
+    if len(sample) < len(distinct):
+        if parsed.kind == "date" and is_stamp(name):  # It is evidence only if nothing else is.
+            return "date", distinct, None
+        parsed = dcli_values.parse(list(distinct), parsed.kind)
+    return parsed.kind, Lines.of(parsed.texts), parsed
 
 
 def read_field(name: str, cells: Sequence[str]) -> Field:
     """Fold a column, working once on each distinct cell."""
     distinct, numbered = Lines.of(cells or [""]).distinct()
-    kind, parsed = _understood(distinct, _sample(distinct, numbered), name)
-    plain, numbers = folded(Lines.of(parsed.texts) if parsed else distinct), None
+    kind, respelt, parsed = _understood(distinct, _sample(distinct, numbered), name)
+    plain, numbers = folded(respelt), None
     if parsed and kind == "number":  # A number keeps its sign and point, and is one word.
         spelt = zip(plain, parsed.texts, parsed.values, strict=True)
         plain = Lines.of([text if bare and value is not None else bare for bare, text, value in spelt])

@@ -10,7 +10,6 @@ from dcli_text.folding import header_text
 
 _UUID = re.compile(r"[0-9a-f]{8}(?: ?[0-9a-f]{4}){3} ?[0-9a-f]{12}")
 _COUNTER = re.compile(r"(\D*)(\d{1,18})")
-_PHONE = re.compile(r"\+?[\d ]*(?:\(\d+\))?[\d .-]{6,}\d")
 _STAMP = re.compile(r"\b(creat|updat|modif|import|insert|regist|sign ?up|added|last |load|ingest|export)")
 _STREETS = "ad+res+e?|addr|street|house|stra(ss|ß)e|rue|calle|direcci[oó]n"
 _AREAS = "city|town|suburb|county|state|province|country|post ?code|postal|zip|zipcode|plz|ort|stadt|ville|ciudad"
@@ -53,15 +52,6 @@ def bookkeeping(name: str, values: Lines, rows: int, dates: bool) -> Bookkeeping
     if len(set(prefixes)) > 1 or span > (10 * rows if rows > 10 else 2 * rows - 1):
         return Bookkeeping.NO
     return Bookkeeping.YES if span < 2 * rows and not prefixes[0] else Bookkeeping.PERHAPS
-
-
-def are_phones(cells: list[str]) -> bool:
-    return 2 * sum(bool(_PHONE.fullmatch(cell.strip())) for cell in cells) > len(cells)
-
-
-def phone_digits(cell: str) -> str:
-    """Return a telephone number's last nine digits, which no prefix or layout changes, and any other cell as it is."""
-    return "".join(filter(str.isdecimal, cell))[-9:] if _PHONE.fullmatch(cell.strip()) else cell
 
 
 def is_stamp(name: str) -> bool:
