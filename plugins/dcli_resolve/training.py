@@ -64,14 +64,16 @@ def _both_clean(left: Array, right: Array, groups: Ints | None) -> Array:
 
 
 def _enough(pairs: Pairs, judge: Callable[..., Array], count: int, rng: np.random.Generator) -> Pairs:
-    """Of very many pairs, keep those of some whole groups of matching rows, unless one group could sway the draw."""
+    """Of very many pairs, keep those of some whole groups of matching rows, and of none so large as to sway the draw."""
     if len(pairs.left) < 2 * _ENOUGH:
         return pairs
     strong = judge(pairs.left, pairs.right, pairs.evidence) > 0
     groups = components(count, np.column_stack([pairs.left[strong], pairs.right[strong]]))[pairs.left]
-    if np.bincount(groups).max() > _ENOUGH / 10:
+    sizes = np.bincount(groups, minlength=count)
+    ordinary = sizes <= _ENOUGH / 10
+    if (total := sizes[ordinary].sum()) < _ENOUGH:
         return pairs
-    return pairs.where(np.flatnonzero((rng.random(count, np.float32) < _ENOUGH / len(groups))[groups]))
+    return pairs.where(np.flatnonzero((ordinary & (rng.random(count, np.float32) < _ENOUGH / total))[groups]))
 
 
 def self_train(prior: Model, pairs: Pairs, judge_by: Callable[[Model], Callable[..., Array]], link: Linker) -> Model:
