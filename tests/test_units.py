@@ -29,9 +29,25 @@ def symbol(name, values, unit=None):
         ("Temp (°F)", "°F"),
         ("price_eur_per_kg", "EUR/kg"),
         ("Revenue (USD millions)", "million USD"),
+        ("Revenue (k€)", "thousand EUR"),
+        ("Revenue (USD '000)", "thousand USD"),
+        ("revenue_usd_mn", "million USD"),
+        ("Sales ($m)", "USD m"),
+        ("price_gbp_pence", "cent GBP"),
+        ("Speed (Mb/s)", "Mbps"),
+        ("Speed (MB/s)", "MB/s"),
+        ("Battery (mWh)", "mWh"),
+        ("energy_mwh", "MWh"),
+        ("distance_nautical_miles", "nmi"),
+        ("weight_troy_oz", "ozt"),
+        ("weight_short_tons", "shortton"),
+        ("Temperature rise (°F)", "deltaF"),
         ("density_kg_m3", "kg_m3"),
         ("Enzyme (U/L)", "U/L"),
-        *((header, None) for header in ("check_in", "price_min", "year", "m", "sales_last_30_days", "Price (net)")),
+        *(
+            (header, None)
+            for header in ("check_in", "price_min", "year", "m", "sales_last_30_days", "Price (net)", "Mars")
+        ),
     ],
 )
 def test_units_in_headers(header, unit):

@@ -5,6 +5,16 @@ Finding a unit needs only a table of spellings. pint is imported when a dimensio
 
 from dcli_units.cells import Quantity, quantities, unit_of
 from dcli_units.headers import split_header
-from dcli_units.units import Unit, converter, dimension, parse_unit
+from dcli_units.units import Unit, converter, dimension, known_unit, parse_unit
 
-__all__ = ["Quantity", "Unit", "converter", "dimension", "parse_unit", "quantities", "split_header", "unit_of"]
+__all__ = [
+    "Quantity",
+    "Unit",
+    "converter",
+    "dimension",
+    "known_unit",
+    "parse_unit",
+    "quantities",
+    "split_header",
+    "unit_of",
+]

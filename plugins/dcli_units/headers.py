@@ -6,7 +6,7 @@ import re
 from functools import lru_cache
 
 from dcli_text import header_text
-from dcli_units.spellings import DOUBTFUL
+from dcli_units.spellings import CHANGES, DOUBTFUL
 from dcli_units.units import Unit, known_unit
 
 _BRACKETS = re.compile(r"[(\[]\s*(?:in\s+)?([^()\[\]]{1,40})[)\]]")
@@ -40,6 +40,13 @@ def _is_unit(word: str) -> bool:
 @lru_cache(maxsize=2**16)
 def split_header(header: str) -> tuple[str, Unit | None]:
     """Return what is left of a header without the unit that it names, and that unit."""
+    rest, unit = _split(header)
+    if unit and unit.symbol in ("°C", "°F") and not CHANGES.isdisjoint(header_text(rest).split()):
+        return rest, known_unit(f"delta{unit.symbol[1]}")
+    return rest, unit
+
+
+def _split(header: str) -> tuple[str, Unit | None]:
     for bracket in reversed(list(_BRACKETS.finditer(header))):
         if unit := known_unit(bracket[1]) or (Unit(bracket[1]) if _RATIO.fullmatch(bracket[1]) else None):
             return f"{header[: bracket.start()]} {header[bracket.end() :]}".strip(" _"), unit

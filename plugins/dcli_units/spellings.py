@@ -15,15 +15,19 @@ PHYSICAL: dict[str, dict[str, str]] = {
         "foot": "ft feet",
         "yard": "yd yds yards",
         "mile": "mi miles",
+        "nautical_mile": "nmi nauticalmile nauticalmiles",
     },
     "weight wt mass gewicht poids peso load payload dose": {
         "microgram": "µg μg ug mcg",
         "milligram": "mg milligrams",
         "gram": "g gr gram grams gramm",
         "kilogram": "kg kgs kilo kilos kilogram kilograms",
-        "metric_ton": "t tonne tonnes",
+        "metric_ton": "t tonne tonnes metricton metrictons",
+        "short_ton": "shortton shorttons",
+        "long_ton": "longton longtons",
         "ton": "ton tons",
         "ounce": "oz ounce ounces",
+        "troy_ounce": "ozt troyoz troyounce troyounces",
         "pound": "lb lbs pound pounds",
         "stone": "st stone",
     },
@@ -64,6 +68,7 @@ PHYSICAL: dict[str, dict[str, str]] = {
         "kilojoule": "kJ",
         "kilocalorie": "kcal",
         "BTU": "BTU",
+        "milliwatt_hour": "mWh",
         "watt_hour": "Wh",
         "kilowatt_hour": "kWh",
         "megawatt_hour": "MWh",
@@ -72,6 +77,7 @@ PHYSICAL: dict[str, dict[str, str]] = {
     "speed velocity": {"km/hour": "km/h kmh kph kmph", "mile/hour": "mph", "knot": "knots kn kt"},
     "economy mileage": {"km/liter": "km/l kmpl", "mile/gallon": "mpg", "centiliter/km": "l/100km"},
     "temperature temp": {"degC": "°C ℃ degC celsius C", "degF": "°F ℉ degF fahrenheit F", "kelvin": "kelvin"},
+    "warming cooling": {"delta_degC": "deltaC", "delta_degF": "deltaF"},
     "pressure": {
         "pascal": "Pa",
         "hectopascal": "hPa mbar",
@@ -98,12 +104,23 @@ PHYSICAL: dict[str, dict[str, str]] = {
         "mebibyte": "MiB",
         "gibibyte": "GiB",
     },
-    "bandwidth bitrate": {"kilobit/second": "kbps", "megabit/second": "Mbps", "gigabit/second": "Gbps"},
+    "bandwidth bitrate": {
+        "kilobit/second": "kbps kb/s kbit/s",
+        "megabit/second": "Mbps Mb/s Mbit/s",
+        "gigabit/second": "Gbps Gb/s Gbit/s",
+        "kilobyte/second": "kB/s KB/s kBps KBps",
+        "megabyte/second": "MB/s MBps",
+        "gigabyte/second": "GB/s GBps",
+    },
     "substance": {"mole": "mol", "millimole": "mmol", "micromole": "µmol μmol umol", "nanomole": "nmol"},
     "resistance": {"ohm": "ohm ohms Ω", "kiloohm": "kohm kΩ"},
     "angle": {"degree": "deg ° degree degrees", "radian": "rad radians"},
     "share rate": {"percent": "% pct percent", "ppm": "ppm"},
 }
+CASED = frozenset({"mWh", "kB/s", "KB/s", "kBps", "KBps", "MB/s", "MBps", "GB/s", "GBps"})
+"""Spellings that hold only in this case. In any other they are the commoner unit."""
+CHANGES = frozenset({"rise", "drop", "change", "difference", "diff", "delta", "increase", "decrease", "anomaly"})
+"""The words of a header that make its degrees a difference of temperatures, which converts without an offset."""
 REGIONAL = frozenset({"ton", "gallon", "mile/gallon", "US_fluid_ounce"})
 """Units whose size depends on the country. They have a dimension, but are never converted."""
 
@@ -133,6 +150,14 @@ SHARED_SIGNS = {"$": ("ARS", "AUD", "CAD", "CLP", "COP", "HKD", "MXN", "NZD", "S
 """The other currencies that a sign may mean, in a column that names one of them."""
 
 SCALES = {"cent": 0.01, "thousand": 1e3, "lakh": 1e5, "million": 1e6, "crore": 1e7, "billion": 1e9}
+MONEY_SCALES = {
+    **dict.fromkeys(["k", "000", "000s", "tsd"], "thousand"),
+    **dict.fromkeys(["mn", "mln", "mio"], "million"),
+    **dict.fromkeys(["bn", "bln", "mrd"], "billion"),
+    "pence": "cent",
+    **dict.fromkeys(["m", "mm", "b", "t"], ""),
+}
+"""Short forms that scale a currency. The last few have several meanings, so such money converts to no other."""
 
 _ALSO_WORDS = (
     "in mi ft nm um ug st gr cl dl ha ns ms hr yr ps kn kt pa mv ma ah gb tb mw qm cid min sec day week month year "

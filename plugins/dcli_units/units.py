@@ -43,8 +43,9 @@ def _spelt() -> tuple[dict[str, Unit], dict[str, Unit]]:
     for code, written in spellings.CURRENCIES.items():
         unit = Unit(code, f"currency_{code}", cues=frozenset(spellings.MONEY_WORDS.split()))
         exact |= dict.fromkeys([code, *written.split()], unit)
-    claims = Counter(lower for lower, _ in {(text.lower(), unit) for text, unit in exact.items()})
-    return exact, {text.lower(): unit for text, unit in exact.items() if claims[text.lower()] == 1}
+    lower = {(text.lower(), unit) for text, unit in exact.items() if text not in spellings.CASED}
+    claims = Counter(text for text, _ in lower)
+    return exact, {text: unit for text, unit in lower if claims[text] == 1}
 
 
 def _simple(text: str, any_case: bool) -> Unit | None:
@@ -52,6 +53,21 @@ def _simple(text: str, any_case: bool) -> Unit | None:
     text = re.sub(r"[ .]", "", text)
     # 5G and 5M are not grams and metres.
     return exact.get(text) or (lower.get(text.lower()) if len(text) > 1 or any_case else None)
+
+
+def _scaled(base: Unit, word: str) -> Unit:
+    return replace(base, symbol=f"{word} {base.symbol}", scale=spellings.SCALES[word])
+
+
+def _scaled_money(text: str) -> Unit | None:
+    """Read the likes of ``k€``, ``USD '000`` and ``$bn``."""
+    currencies = ("CHF", "EUR", "GBP", "USD") if text.isalpha() else spellings.CURRENCIES  # Mars is no money.
+    text = re.sub(r"[ .'’,]", "", text).lower()
+    for short, word in spellings.MONEY_SCALES.items():
+        for rest in (text.removeprefix(short), text.removesuffix(short)):
+            if rest != text and (base := _simple(rest, True)) and base.symbol in currencies:
+                return _scaled(base, word) if word else Unit(f"{base.symbol} {short}")
+    return None
 
 
 def _term(text: str, any_case: bool) -> Unit | None:
@@ -67,8 +83,8 @@ def _term(text: str, any_case: bool) -> Unit | None:
         if not rest:
             return Unit(word, None if word == "cent" else "dimensionless", spellings.SCALES[word])
         if base := _simple(rest, any_case):
-            return replace(base, symbol=f"{word} {base.symbol}", scale=spellings.SCALES[word])
-    return None
+            return _scaled(base, word)
+    return _scaled_money(text)
 
 
 @lru_cache(maxsize=2**16)
