@@ -285,6 +285,35 @@ def test_the_sample_settles_the_decimal_mark_of_later_rows():
     assert set(concatenate("", parts).columns["w"]) == {"0.0025", "1.2"}
 
 
+def test_a_stored_number_and_the_other_columns_settle_the_decimal_mark():
+    tables = [
+        Table.from_typed("sheet", {"weight_g": [120, 250, 4.125, 310]}),
+        Table("de", {"weight_g": ["1,250", "2x500g", "5 to 6", "7"], "price": ["12,99", "8,50", "3", "4"]}),
+    ]
+    parts = stack(tables, Schema([Attribute("w", unit="mg", columns=["sheet.weight_g", "de.weight_g"])]), quiet=True)
+    assert concatenate("", parts).columns["w"][2:] == ["4125", "310000", "1250", "2x500g", "5 to 6 g", "7000"]
+
+
+def test_a_difference_of_temperatures_converts_without_an_offset():
+    assert list(one_attribute(a={"rise (°C)": ["5"]}, b={"rise (°F)": ["9"]}).values()) == [["5", "5"]]
+
+
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [
+        ("OK to call", "Do Not Call"),
+        ("Email opt in", "Email opt out"),
+        ("Created Date", "lastmodifieddate"),
+        ("Monthly salary", "Annual salary"),
+        ("Price ex VAT", "Price inc VAT"),
+        ("Units sold", "Units returned"),
+    ],
+)
+def test_opposite_columns_are_not_stacked(one, other):
+    found = schema([Table(name, {header: ["1", "0", "1", "1"]}) for name, header in (("a", one), ("b", other))])
+    assert len(found.attributes) == 2
+
+
 def test_stack_says_which_headers_it_joined(capsys):
     tables = [dcli.Table(name, {header: ["1", "2", "5"]}) for name, header in (("a", "qty"), ("b", "quantity"))]
     list(stack(tables))

@@ -22,7 +22,7 @@ _OPPOSITES = [
         ("first name", "middle name", "last name"),
         ("latitude", "longitude"),
         ("billing|bill", "shipping|ship"),
-        ("created", "updated|modified", "deleted"),
+        (r"created\w*", r"(last)?(updated|modified)\w*", "deleted"),
         ("origin|departure", "destination|arrival"),
         ("sender", "recipient|receiver"),
         ("buyer", "seller"),
@@ -30,6 +30,16 @@ _OPPOSITES = [
         ("birth", "death"),
         ("net", "gross"),
         ("phone", "fax"),
+        ("opt(ed)? ?in|ok to|allowed|consent|subscribed", "opt(ed)? ?out|do ?not|don ?t|unsubscribed"),
+        ("hourly|per hour", "daily|per day", "weekly|per week", "monthly|per month", "annual|yearly|per year"),
+        ("(ex|excl|excluding|before) (vat|tax)", "(inc|incl|including|after) (vat|tax)"),
+        ("sold", "returned"),
+        ("imports?", "exports?"),
+        ("income", "expenses?"),
+        ("planned|budget", "actual"),
+        ("inner|inside", "outer|outside"),
+        ("upload", "download"),
+        ("systolic", "diastolic"),
     )
 ]
 _LEFT = 0.2

@@ -57,7 +57,8 @@ def _typed_fields(schema: Schema) -> Iterator[tuple[Field, str, dict[str, str]]]
     """Yield each field with the narrowest type that holds all its cells that were read."""
     layout = lay_out(schema, schema.columns)
     for field in layout.fields:
-        cells = {cell for c in field.columns for cell in rewrite(c.values, c, layout.units[c.id], field) if cell}
+        written = (rewrite(c.values, layout.marks.get(c.id, ()), layout.units[c.id], field) for c in field.columns)
+        cells = {cell for some in written for cell in some if cell}
         yield field, *_narrowest(cells)
 
 

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import TypeVar
 
 from dcli import Column, InputError
 from dcli.tables import header_key
+from dcli_schema.marks import marks_shown
 from dcli_schema.measures import Measure, Units, by_unit
 from dcli_schema.model import Attribute, Schema
 from dcli_units import Unit, parse_unit, split_header, unit_of
@@ -32,7 +33,9 @@ class Layout:
     fields: list[Field]
     units: Units
     """The unit of each input column, by id."""
-    notes: list[str] = field(default_factory=list)
+    marks: dict[str, list[str]]
+    """What `marks_shown` says of each column that is rewritten."""
+    notes: list[str]
     """What was converted, assumed or kept apart."""
 
 
@@ -146,4 +149,5 @@ def lay_out(schema: Schema, columns: Sequence[Column]) -> Layout:
     derived = [one.name != attribute.name for attribute, some in parts for one in some]
     for i in sorted(range(len(fields)), key=derived.__getitem__):
         fields[i] = replace(fields[i], name=names.claim(fields[i].name))
-    return Layout(fields, units, notes)
+    rewritten = (column for one in fields if one.rewrite for column in one.columns)
+    return Layout(fields, units, marks_shown(rewritten, columns), notes)

@@ -3,25 +3,20 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from dcli.tables import header_key
 from dcli_schema.layout import Field
+from dcli_values import dates
 
 _HEADERS = 6
 _CELLS = 200
-_DAY, _MONTH = r"(1[3-9]|2\d|3[01])", r"(0?[1-9]|1[0-2])"
-_CONVENTIONS = (
-    {
-        "the day first": re.compile(rf"{_DAY}[/.-]{_MONTH}[/.-]\d{{4}}\b.*"),
-        "the month first": re.compile(rf"{_MONTH}[/.-]{_DAY}[/.-]\d{{4}}\b.*"),
-    },
-    {
-        "decimal commas": re.compile(r"-?\d+(\.\d{3})*,\d\d?"),
-        "decimal points": re.compile(r"-?\d+(,\d{3})*\.\d\d?"),
-    },
+_MARKS = {"commas": re.compile(r"-?\d+(\.\d{3})*,\d\d?"), "points": re.compile(r"-?\d+(,\d{3})*\.\d\d?")}
+_CONVENTIONS: tuple[Callable[[list[str]], Iterable[str]], ...] = (
+    lambda cells: (f"the {order} first" for order in dates.orders(cells)),
+    lambda cells: (f"decimal {name}" for name, proof in _MARKS.items() if any(map(proof.fullmatch, cells))),
 )
-"""Pairs of conventions under which one text has two meanings, each with the cells that prove it."""
+"""Each names the conventions that some cells prove, of two under which one text has two meanings."""
 
 
 def joined_headers(field: Field) -> Iterator[str]:
@@ -34,11 +29,8 @@ def joined_headers(field: Field) -> Iterator[str]:
 def mixed_conventions(field: Field) -> Iterator[str]:
     if field.rewrite or len(field.columns) < 2:
         return
-    for pair in _CONVENTIONS:
-        users = {
-            name: next((c.id for c in field.columns if any(map(proof.fullmatch, c.values[:_CELLS]))), None)
-            for name, proof in pair.items()
-        }
-        if all(users.values()):
-            found = " and ".join(f"{id_} has {name}" for name, id_ in users.items())
+    for proven in _CONVENTIONS:
+        users = {name: column.id for column in reversed(field.columns) for name in proven(column.values[:_CELLS])}
+        if len(users) > 1:
+            found = " and ".join(f"{id_} has {name}" for name, id_ in sorted(users.items()))
             yield f"{field.name}: {found}; the cells are copied as they are"

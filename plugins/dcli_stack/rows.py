@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from dcli import Column, Context, InputError, Reading, Source, Table
+from dcli import Column, Context, InputError, Reading, Source, Table, typed
 from dcli_schema.layout import OURS, Field, Layout
 from dcli_schema.rewriting import rewrite
 from dcli_stack.survey import Surveyed, cells_of, tables_in
@@ -24,6 +24,12 @@ def _ours(table: Surveyed, part: Table, start: int, several: bool) -> tuple[Sequ
     elif table.ids == "unique by source":
         ids = [f"{source}:{id_}" for source, id_ in zip(sources, ids, strict=True)]
     return [f"{name}:{id_}" for id_ in ids] if several else ids, sources
+
+
+def _stored(part: Table, header: str) -> Iterator[str]:
+    """Yield the cells that were not text in the file."""
+    values = typed.as_list(part.typed.get(header, []))
+    yield from (cell for cell, value in zip(part.columns[header], values, strict=False) if not isinstance(value, str))
 
 
 def stacked(
@@ -46,7 +52,8 @@ def stacked(
                 types = {}
                 for header, cells in part.columns.items():
                     column, field = place[header]
-                    filled[field.name] = rewrite(cells, column, layout.units[column.id], field)
+                    shown, unit = layout.marks.get(column.id, ()), layout.units[column.id]
+                    filled[field.name] = rewrite(cells, shown, unit, field, _stored(part, header))
                     if header in part.typed and not field.rewrite:
                         types[field.name] = part.typed[header]
                 whole = Table("stacked", filled, types)

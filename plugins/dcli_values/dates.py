@@ -76,6 +76,12 @@ def _month_first(matches: list[re.Match[str]], known: set[str]) -> bool:
     return lean > 0 if lean else any(m["mark"] == "/" and len(m["d"] + m["m"]) < 4 for m in matches)
 
 
+def orders(texts: Iterable[str]) -> set[str]:
+    """Return which of ``day`` and ``month`` stand first in those texts that can be read only one way."""
+    pairs = ((int(match["d"]), int(match["m"])) for match in map(_FORMS[0].fullmatch, texts) if match)
+    return {"day" if a > b else "month" for a, b in pairs if min(a, b) <= 12 < max(a, b) <= 31}
+
+
 def spellings(texts: Iterable[str]) -> dict[str, str]:
     """Spell those texts that are dates. Times with a zone are given in UTC."""
     spelt: dict[str, str] = {}
