@@ -50,6 +50,21 @@ def test_rules(rule, name):
     assert (records["name"][0], records["phone"][0], records["a=b"][0]) == (name, "+39011", "x")
 
 
+def test_each_source_has_its_own_order_of_day_and_month(capsys):
+    days = [
+        ("uk", "13/06/2024"),
+        ("us", "12/02/2024"),
+        ("uk", "14/06/2024"),
+        ("us", "12/17/2024"),
+        ("uk", "15/06/2024"),
+    ]
+    rows = [[str(i), source, source, day, str(i // 2)] for i, (source, day) in enumerate(days)]
+    found = merge(table(["id", "source", "phone", "seen", "cluster"], rows), {"phone": "newest:seen"})
+    assert found.columns["phone"] == ["us", "us", "uk"]
+    merge(table(["id", "land", "phone", "seen", "cluster"], rows), {"phone": "newest:seen"})
+    assert capsys.readouterr().err.count("mixes day-first") == 1
+
+
 def test_rules_on_the_command_line():
     write_csv("rows.csv", HEADER, ROWS)
     first = sh("dcli merge --rule a=b=longest --rule source:crm < rows.csv").rows[0]

@@ -8,8 +8,10 @@ from typing import TypeAlias
 
 import dcli_values
 from dcli import Context, InputError, UsageError
+from dcli.arrays import codes
 from dcli.errors import suggest
-from dcli_clustered import Clustered
+from dcli_clustered import Clustered, members_by_cluster
+from dcli_values.dates import orders
 
 Rule: TypeAlias = Callable[[list[str]], Sequence[float]]
 
@@ -32,9 +34,29 @@ def parse_rule(text: str, data: Clustered, context: Context) -> Rule:
     return lambda _cells: ranks
 
 
-def _by_date(data: Clustered, column: str, context: Context) -> list[float]:
-    cells = data.table.columns[column]
+def _source_column(data: Clustered) -> str | None:
+    return data.source_column or data.table.named("source")
+
+
+def _dates(data: Clustered, column: str, context: Context) -> list[float | None]:
+    """Read a column. Where some dates have the day first and some the month, each source goes by its own."""
+    cells, source_column = list(data.table.columns[column]), _source_column(data)
     values = dcli_values.parse(cells).values
+    if len(orders(set(cells))) < 2:
+        return values
+    sources = codes(data.table.columns[source_column] if source_column else [""] * len(cells))
+    for rows in members_by_cluster(sources).values():
+        own = [cells[row] for row in rows]
+        if len(orders(own)) == 1:
+            for row, value in zip(rows, dcli_values.parse(own, "date").values, strict=True):
+                values[row] = value
+        elif orders(own):
+            context.note(f"{column!r} mixes day-first and month-first dates, so 03/04 may be misread; give --source")
+    return values
+
+
+def _by_date(data: Clustered, column: str, context: Context) -> list[float]:
+    cells, values = data.table.columns[column], _dates(data, column, context)
     unread = [
         cell for cell, value in zip(cells, values, strict=True) if value is None and not dcli_values.is_blank(cell)
     ]
@@ -48,7 +70,7 @@ def _by_date(data: Clustered, column: str, context: Context) -> list[float]:
 
 
 def _by_source(data: Clustered, preferred: list[str]) -> list[float]:
-    column = data.source_column or data.table.named("source")
+    column = _source_column(data)
     if column is None:
         raise UsageError("the rule source: needs to know each row's source", hint="name its column with --source")
     sources = data.table.columns[column]
