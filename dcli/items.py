@@ -61,6 +61,8 @@ class Rows(Items):
     fields: dict[str, Sequence[str]]
     sources: list[str] | None = None
     table: Table | None = field(default=None, repr=False, compare=False)
+    numbered: bool = field(default=False, compare=False)
+    """Whether the input had no ids to use."""
 
     @property
     def ids(self) -> list[str]:

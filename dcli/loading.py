@@ -159,4 +159,5 @@ def _rows(tables: Sequence[Table], reading: Reading) -> Rows:
     if not compared:
         raise InputError(f"{table.name} has no column left to compare", hint="check --id, --fields and --exclude")
     added = ({"id": ids} if id_column is None else {}) | ({"source": files} if files and not reading.source else {})
-    return Rows(ids, {header: table.columns[header] for header in compared}, sources, table.with_columns(added, {}))
+    fields = {header: table.columns[header] for header in compared}
+    return Rows(ids, fields, sources, table.with_columns(added, {}), numbered=id_column is None)

@@ -94,3 +94,19 @@ def test_a_new_file_is_one_more_source():
         write_csv(f"{name}.csv", ["name", "city"], rows)
     last = sh("dcli dedupe a.csv b.csv -o known.csv && dcli dedupe c.csv --known known.csv").rows[-1]
     assert (last["id"], last["source"], last["cluster"]) == ("c:0", "c", "0")
+
+
+def test_ids_that_look_like_row_numbers_are_kept_and_not_taken_twice():
+    for name, rows in (("a", PEOPLE[:1]), ("b", PEOPLE[2:]), ("c", PEOPLE[1:2])):
+        write_csv(f"{name}.csv", ["id", "name", "city"], [[i, *row] for i, row in enumerate(rows)])
+    sh("dcli dedupe a.csv b.csv -o known.csv && dcli dedupe c.csv --known known.csv -o more.csv")
+    assert sh("dcli merge more.csv").rows[0]["member_ids"] == "a:0;c:0"
+    assert "'c:0' is both" in sh("dcli dedupe c.csv --known more.csv", code=1).err
+
+
+def test_new_parts_with_old_names_are_numbered_on():
+    for i, row in enumerate(PEOPLE):
+        write_csv(f"year={i % 2}/part-{i // 2}.csv", ["name", "city"], [row])
+    rows = sh("dcli dedupe year=0 -o known.csv && dcli dedupe year=1 --known known.csv").rows
+    assert [row["id"] for row in rows] == ["part-0:0", "part-1:0", "part-0:1", "part-1:1"]
+    assert [row["year"] for row in rows] == list("0011")

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import string
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import count, islice
+from functools import cache
+from itertools import count
 
 import numpy as np
 
@@ -34,6 +36,20 @@ def _without(table: Table, *names: str) -> Table:
     return Table(table.name, columns, {name: cells for name, cells in table.typed.items() if name in columns})
 
 
+def _with(table: Table, name: str, cells: Sequence[str]) -> Table:
+    return Table(table.name, table.columns | {name: cells}, _without(table, name).typed)
+
+
+def _numbered_on(ids: Sequence[str], taken: set[str]) -> list[str]:
+    """Give the likes of ``7`` and ``shop:7`` the next numbers that are free."""
+
+    @cache
+    def free(prefix: str) -> Iterator[str]:
+        return (id_ for number in count(0 if prefix else len(taken)) if (id_ := f"{prefix}{number}") not in taken)
+
+    return [next(free(id_.rstrip(string.digits))) for id_ in ids]
+
+
 def after_known(new: Rows, location: Input, reading: ReadOptions, context: Context) -> tuple[Rows, Earlier]:
     """Return the earlier rows followed by the new ones, and what is known of the former."""
     flags: ReadOptions = {"id": reading.get("id"), "source": reading.get("source"), "fields": ["cluster"]}
@@ -43,20 +59,21 @@ def after_known(new: Rows, location: Input, reading: ReadOptions, context: Conte
     new_table = _without(new_table.with_columns({}, {"cluster": new.ids, "score": new.ids}), "cluster", "score")
 
     ids, taken = new.ids, set(old.ids)
+    numbered = new.numbered or (new.table is None and ids == list(map(str, range(len(new)))))
     if old.sources and not new.sources and known.source_column not in new_table.columns:
         # The earlier rows came from several files, and this is one more.
-        file, numbered = [new_table.name] * len(new), ids == list(map(str, range(len(new))))
-        ids = [f"{new_table.name}:{id_}" for id_ in ids] if numbered or not taken.isdisjoint(ids) else ids
-        ours = {str(known.source_column): file} | ({"id": ids} if numbered else {})
-        new, new_table = replace(new, sources=file), Table(new_table.name, new_table.columns | ours, new_table.typed)
-    elif "id" in new_table.columns and ids == list(map(str, range(len(new)))) and not taken.isdisjoint(ids):
-        # Rows that have no ids of their own are numbered on from the earlier ones.
-        ids = list(islice((id_ for id_ in map(str, count(len(old))) if id_ not in taken), len(new)))
-        new_table = Table(new_table.name, new_table.columns | {"id": ids}, _without(new_table, "id").typed)
+        file = [new_table.name] * len(new)
+        ids = [f"{new_table.name}:{id_}" for id_ in ids] if numbered else ids
+        new, new_table = replace(new, sources=file), _with(new_table, str(known.source_column), file)
+    if numbered:
+        ids = ids if taken.isdisjoint(ids) else _numbered_on(ids, taken)
+        new_table = _with(new_table, "id", ids)
     elif old.sources and new.sources:
         seen = set(zip(old.sources, old.ids, strict=True))
-        qualified = zip(new.sources, ids, strict=True)
-        ids = [f"{source}:{id_}" if id_ in taken and (source, id_) not in seen else id_ for source, id_ in qualified]
+        ids = [
+            full if (full := f"{source}:{id_}") in taken or (id_ in taken and (source, id_) not in seen) else id_
+            for source, id_ in zip(new.sources, ids, strict=True)
+        ]
     for repeated in (id_ for id_ in ids if id_ in taken):
         raise InputError(
             f"the id {repeated!r} is both among the known rows and the new ones",

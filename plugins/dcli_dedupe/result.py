@@ -63,5 +63,5 @@ class Result:
             return ""
         return (
             f"\nonly one source fills each of: {', '.join(owners)}"
-            "\nhint: to align them first, run `dcli stack INPUT... | dcli dedupe --source source`"
+            "\nhint: if some hold the same thing, align them first with `dcli stack`, or in its --schema"
         )
