@@ -24,10 +24,17 @@ def is_frame(value: object) -> TypeGuard[Frame]:
     return typed.library(value) in ("pandas", "polars") and hasattr(value, "columns")
 
 
+def _levels(frame: Any) -> list[str]:
+    """Return the names of a pandas index that no column has, nor will have."""
+    taken = {*map(str, frame.columns), "cluster", "score", "source"}
+    return [name for name in frame.index.names if isinstance(name, str) and name not in taken]
+
+
 def from_frame(frame: Any, name: str = "frame") -> Table:
-    """Return a frame as a table that remembers its types. A pandas index is no column."""
+    """Return a frame as a table that remembers its types. A pandas index is a column only if it has a name."""
     if typed.library(frame) == "pandas":
-        series = [column for _, column in frame.items()]
+        series = [frame.index.get_level_values(name).to_series(frame.index) for name in _levels(frame)]
+        series += [column for _, column in frame.items()]
     else:
         series = (frame.collect() if hasattr(type(frame), "collect") else frame).get_columns()
     return Table.from_typed(name, dict(zip(distinct_names(str(one.name) for one in series), series, strict=True)))
@@ -81,5 +88,6 @@ def like(inputs: object, table: Table) -> Any:
     indexes = [column.index for column in table.typed.values() if typed.library(column) == "pandas"]
     if len(given) == 1 and indexes and all(index.equals(frames[0].index) for index in indexes):
         labels = {str(label): label for label in frames[0].columns}
-        result.index, result.columns = frames[0].index, [labels.get(header, header) for header in table.columns]
+        result = result.drop(columns=_levels(frames[0]), errors="ignore")
+        result.index, result.columns = frames[0].index, [labels.get(header, header) for header in result.columns]
     return result

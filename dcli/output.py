@@ -109,6 +109,12 @@ def writer_for(output: Output) -> Any:
     return registry.find("writer", defaults.WRITER)()
 
 
+def names_a_table(output: Output) -> bool:
+    """Say whether a file's extension asks for a table, where JSON or text would be no answer."""
+    extension = compression.split(os.fspath(output or ""))[1]
+    return extension not in ("", ".json", ".jsonl", ".ndjson") and registry.claimant("writer", extension) is not None
+
+
 def write_table(table: Table | frames.Frame | Iterable[Table], output: Output = None) -> None:
     """Write a table, a frame, or a table's parts in turn. The extension picks the format, and stdout gets CSV."""
     writer = writer_for(output)

@@ -34,8 +34,6 @@ class Source:
     """What its table is called: the file's stem, made unique."""
     path: Path | None = None
     data: bytes = b""
-    folder_cells: tuple[tuple[str, str], ...] = ()
-    """The columns that a partitioned table keeps in its folders' names, with this file's cell."""
 
     @classmethod
     def of(cls, location: str | os.PathLike[str]) -> Source:
@@ -128,7 +126,7 @@ def _walk(folder: Path, above: tuple[Path, ...] = ()) -> Iterator[Path]:
 def _folder(folder: Path) -> list[Source]:
     parts = ((path, *compression.split(path.name)) for path in _walk(folder))
     found = [
-        Source(str(path), stem, path, folder_cells=partitions.folder_cells(path.parts[len(folder.parts) : -1]))
+        Source(str(path), stem, path)
         for path, stem, extension, _ in parts
         if registry.claimant("loader", extension) and not path.is_fifo()
     ]
@@ -188,8 +186,9 @@ def read_parts(source: Source | Table, reading: Reading) -> Iterator[Table]:
     elif not source.head(1):
         raise InputError(f"{source.label} is empty", hint="a table needs at least a header")
     else:
+        cells = partitions.folder_cells(source.label) if "=" in source.label else {}
         for part in _loader(source, reading).load(source, reading):
-            yield partitions.completed(part, source.folder_cells)
+            yield partitions.completed(part, cells)
 
 
 @contextmanager

@@ -9,6 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import dcli
+from dcli.partitions import origins
 from dcli_dedupe import assign, dedupe
 from dcli_resolve.spelling import edits
 
@@ -327,6 +328,11 @@ def test_splitting_a_table_into_parts_changes_nothing(name):
         whole.ids, whole.clusters
     )
     assert len(set(parts.clusters.tolist())) == len(rows)
+
+
+def test_the_parts_of_two_tables_are_two_sources():
+    names = ["crm/part-0", "crm/part-1", "erp/part-0", "day=1/part-0_1", "part-7-c000", "000123", "data"]
+    assert origins(names) == ["crm", "crm", "erp", None, None, "000123", "data"]
 
 
 def test_a_frame_comes_back_as_a_frame():

@@ -23,6 +23,7 @@ from dcli import InputError, Table, UsageError
 from dcli.frames import like
 from dcli.ids import spelt_as
 from dcli.sources import read_table
+from dcli_dedupe import dedupe
 
 PEOPLE = {"id": ["a", "b"], "name": ["Ann Muñoz", "007"], "age": ["41", "7"]}
 FRAME = pd.DataFrame({"id": ["a", "b"], "name": ["Ann Muñoz", "007"], "age": [41, 7]})
@@ -269,14 +270,27 @@ def test_a_folder_is_read_to_any_depth_without_its_clutter():
 
 
 def test_a_partitioned_table_gets_back_the_columns_in_its_folders():
-    import pyarrow as pa
-    import pyarrow.parquet as pq
-
     columns = {"name": ["Ann", "Bob", "Cy"], "land": ["a/b=c é", None, "007"], "year": ["2024", "2024", "2025"]}
     pq.write_to_dataset(pa.table(columns), "x=1/all", partition_cols=["land", "year"])
     rows = sorted(sh("dcli dedupe x=1/all --source year").rows, key=lambda row: row["name"])
     assert [(row["land"], row["year"]) for row in rows] == [("a/b=c é", "2024"), ("", "2024"), ("007", "2025")]
     assert "x" not in rows[0]
+    assert {row["year"] for row in sh("dcli dedupe x=1/all/land=*/year=*/*").rows} == {"2024", "2025"}
+
+
+@pytest.mark.parametrize("name", ["found.csv", "found.xlsx", "found.parquet"])
+def test_assignments_take_the_format_that_their_file_is_named_for(name):
+    lines = sh("dcli dedupe $EXAMPLES/customers.csv --assignments").lines
+    sh(f"dcli dedupe $EXAMPLES/customers.csv --assignments -o {name}")
+    assert list(read_table(name).columns) == ["id", "cluster", "score"]
+    assert dcli.read_assignments(name).clusters.tolist() == [line["cluster"] for line in lines]
+
+
+def test_a_named_index_is_a_column_except_in_a_frame_that_keeps_it():
+    frame = pd.DataFrame({"email": ["a@b.c", "d@e.f"], "name": ["Ann", "Bob"]}).set_index("email")
+    dcli.write_table(frame, "frame.csv")
+    assert Path("frame.csv").read_text().split() == ["email,name", "a@b.c,Ann", "d@e.f,Bob"]
+    assert dedupe(frame).reset_index().columns.tolist() == ["email", "id", "name", "cluster", "score"]
 
 
 def test_a_delta_table_is_refused():

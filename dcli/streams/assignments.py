@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 import sys
-from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -14,12 +13,12 @@ from dcli.errors import InputError
 from dcli.ids import guessed_id
 from dcli.items import Rows
 from dcli.loading import load
-from dcli.output import Output, open_output
+from dcli.output import Output, names_a_table, open_output, write_table
 from dcli.reading import Reading
 from dcli.sources import Source, read_tables
 from dcli.streams import jsonl, npy
 from dcli.streams.items import first_record
-from dcli.tables import concatenate
+from dcli.tables import Table, concatenate
 
 _FACTS = ("source", "table", "name", "label")
 
@@ -32,16 +31,14 @@ def rounded_scores(assignments: Assignments) -> list[float | None]:
     return scores
 
 
-def _records(assignments: Assignments) -> Iterator[dict[str, Any]]:
-    keys = ("id", "cluster", "score", *assignments.facts)
-    columns = assignments.ids, assignments.clusters.tolist(), rounded_scores(assignments), *assignments.facts.values()
-    return (dict(zip(keys, line, strict=True)) for line in zip(*columns, strict=True))
-
-
 def write_assignments(assignments: Assignments, output: Output = None) -> None:
-    """Write one line an item."""
+    """Write one line an item: as JSON, unless the file is named as a table."""
+    columns: dict[str, Any] = {"id": assignments.ids, "cluster": assignments.clusters.tolist()}
+    columns |= {"score": rounded_scores(assignments), **assignments.facts}
+    if names_a_table(output):
+        return write_table(Table.from_typed("assignments", columns), output)
     with open_output(output) as stream:
-        jsonl.write(_records(assignments), stream)
+        jsonl.write((dict(zip(columns, line, strict=True)) for line in zip(*columns.values(), strict=True)), stream)
 
 
 def _no_assignments(source: Source) -> InputError:

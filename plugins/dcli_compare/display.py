@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from dcli import Table, plugin
-from dcli.output import Output, open_output, to_terminal
+from dcli.output import Output, names_a_table, open_output, to_terminal, write_table
 from dcli_compare.grid import Cell
 
 _MEASURES = {
@@ -23,14 +23,16 @@ _MEASURES = {
 
 def write_cells(cells: Sequence[Cell], output: Output, format: str | None) -> None:
     """Write the cells as ``table``, ``csv`` or ``json``. Without a format, the output's extension decides."""
-    format = format or Path(output or "").suffix.lower()[1:]
     records = [{k: round(v, 6) if isinstance(v, float) else v for k, v in vars(cell).items()} for cell in cells]
+    table = Table.from_typed("comparison", {key: [record[key] for record in records] for key in records[0]})
+    if not format and names_a_table(output):
+        return write_table(table, output)
+    format = format or Path(output or "").suffix.lower()[1:]
     with open_output(output) as stream:
         if format == "json":
             stream.write(f"{json.dumps(records)}\n".encode())
         elif format == "csv":
-            rows = [["" if value is None else str(value) for value in record.values()] for record in records]
-            plugin("writer", "csv").write([Table.from_rows("comparison", list(records[0]), rows)], stream)
+            plugin("writer", "csv").write([table], stream)
         else:
             stream.write(_drawn(cells, to_terminal(output)).encode())
 

@@ -64,7 +64,7 @@ def _both_clean(left: Array, right: Array, groups: Ints | None) -> Array:
 
 
 def _enough(pairs: Pairs, judge: Callable[..., Array], count: int, rng: np.random.Generator) -> Pairs:
-    """Of very many pairs, keep those of some whole groups of matching rows, and of none so large as to sway the draw."""
+    """Of very many pairs, keep those of some whole groups of matching rows, but of none that could sway the draw."""
     if len(pairs.left) < 2 * _ENOUGH:
         return pairs
     strong = judge(pairs.left, pairs.right, pairs.evidence) > 0
