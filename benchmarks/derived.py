@@ -74,6 +74,18 @@ def two_lists(data):
     return ["source", *header], kept
 
 
+def categories(_data):
+    """Rows of nine columns with twelve values each. A tenth come again, with a typo."""
+    maker, rows = People(1), []
+    pools = [maker.rng.sample(maker.last.words, 12) for _ in range(9)]
+    for label in range(300_000):
+        rows.append(row := [*map(maker.rng.choice, pools), label])
+        if label % 10 == 0:
+            at = maker.rng.randrange(9)
+            rows.append([*row[:at], maker.typo(row[at]), *row[at + 1 :]])
+    return list("abcdefghi"), rows
+
+
 def few(rng):
     return rng.choice([1, 1, 2, 3])
 
@@ -95,6 +107,7 @@ SETS = {
     "one large cluster among singles": people(2000, lambda rng: 400 if rng.random() < 0.0007 else 1),
     "clusters of thousands among small ones": people(30_000, lambda rng: 3000 if rng.random() < 1e-4 else few(rng)),
     "all one entity": people(1, lambda rng: 300),
+    "only common values": categories,
     "32 sparse columns": people(2000, few, scattered, [f"{name}{i}" for name in HEADER[1:] for i in range(4)]),
     "values in the wrong field": people(2000, few, misplaced),
     "one text column": people(2000, few, lambda row, rng: [" ".join(row)], ["text"]),

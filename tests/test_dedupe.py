@@ -245,8 +245,9 @@ def test_sizes_and_colours_of_one_product_stay_apart():
 
 def test_sizes_and_colours_in_columns_of_their_own_stay_apart():
     rng = random.Random(0)
-    products = [(f"{word(rng)} {word(rng)} Jacket", f"{rng.randrange(9, 99)}.99") for _ in range(60)]
-    rows = [[*one, hue, size] for one in products for hue in ("Grey", "Navy") for size in ("S", "L", "XL", "XXL")]
+    products = [(f"{word(rng)} {word(rng)} Red Jacket", f"{rng.randrange(9, 99)}.99") for _ in range(60)]
+    hues = "Grey", "Dark Grey", "Dark Blue", "Red"
+    rows = [[*one, hue, size] for one in products for hue in hues for size in ("S", "L", "XL", "XXL")]
     again = [[*rows[0][:2], "gray", "Small"], [typo(rng, rows[9][0]), *rows[9][1:]]]
     assert clusters(rows + again, header=["title", "price", "Colour", "Size"]) == [*range(len(rows)), 0, 9]
 
@@ -271,17 +272,62 @@ def test_relatives_stay_apart_and_a_move_does_not():
     assert clusters([*rows, [*rows[0][:3], *away]], header=header) == [*range(42), 0]
 
 
-@pytest.mark.parametrize("names", [["FirstName", "LastName"], ["name"], ["Full Name"]])
-def test_a_household_stays_apart_with_nothing_but_names_and_an_address(names):
+def siblings(shared, own, count=200):
+    """Return rows in groups that agree on all but the first cells."""
     rng, rows = random.Random(3), []
-    for _ in range(200):
-        surname, home = word(rng), [f"{rng.randrange(1, 99)} {word(rng)} Road", word(rng, 8)]
-        rows += [[word(rng, 6), surname, *home] for _ in range(rng.choice([1, 1, 2, 3]))]
-    count = len(rows)
-    rows += [[typo(rng, first), *rest] for first, *rest in rows[:20]]
-    if len(names) == 1:
-        rows = [[f"Dr {first} {last}", *home] for first, last, *home in rows]
-    assert clusters(rows, header=[*names, "address", "city"]) == [*range(count), *range(20)]
+    for _ in range(count):
+        common = shared(rng)
+        rows += [[*own(rng, i), *common] for i in range(rng.choice([1, 1, 2, 3]))]
+    return rows
+
+
+def home(rng):
+    return [word(rng), f"{rng.randrange(1, 99)} {word(rng)} Road", word(rng, 8)]
+
+
+@pytest.mark.parametrize(
+    ("header", "layout"),
+    [
+        ("FirstName,LastName,address,city", "{0};{1};{2};{3}"),
+        ("first_name,last_name,email,company", "{0};{1};{1}{3}@mail.org;{2}"),
+        ("name,address,city", "Miss {0} {1};{2};{3}"),
+        ("Full Name,address,city", "{1}, {0};{2};{3}"),
+        ("title,company,description", "{0};{1};Join us at {2} in {3}"),
+    ],
+)
+def test_rows_that_share_all_but_a_name_stay_apart(header, layout):
+    rows = siblings(home, lambda rng, _: [word(rng, 6)])
+    again = [[typo(random.Random(i), first), *rest] for i, (first, *rest) in enumerate(rows[:20])]
+    cells = [layout.format(*row).split(";") for row in rows + again]
+    assert clusters(cells, header=header.split(",")) == [*range(len(rows)), *range(20)]
+
+
+def test_another_name_or_house_number_is_an_error_where_errors_are_rife():
+    rng = random.Random(0)
+    rows = [[word(rng, 6), *home(rng), rng.randrange(1, 99), rng.randrange(10**7, 10**8)] for _ in range(600)]
+    again = [list(row) for row in rows]
+    for i, row in enumerate(again[:240]):
+        row[(0, 1, 4)[i % 3]] = rng.randrange(1, 99) if i % 3 == 2 else word(rng, 6)
+    found = clusters(
+        [list(map(str, row)) for row in rows + again], header=["first", "last", "street", "city", "house", "code"]
+    )
+    assert found == [*range(600)] * 2
+
+
+def test_a_nickname_is_no_other_name():
+    rows = [
+        *siblings(home, lambda rng, _: [word(rng, 6)]),
+        *([name, *home(random.Random(0))] for name in ["Robert", "Bob", "Ruth"]),
+    ]
+    robert, bob, ruth = clusters(rows, header=["first_name", "last_name", "street", "city"])[-3:]
+    assert robert == bob != ruth
+
+
+def test_the_flats_of_one_building_stay_apart():
+    rows = siblings(lambda rng: [*home(rng), word(rng), word(rng)], lambda rng, i: ["ABC"[i] if i else "5A"])
+    again = ["Apt 5A", *rows[0][1:]]
+    header = ["Unit", "agent", "street", "city", "builder", "manager"]
+    assert clusters([*rows, again], header=header) == [*range(len(rows)), 0]
 
 
 def test_columns_that_files_name_differently_are_pointed_out():

@@ -15,11 +15,12 @@ AGREED, OPPOSED, EXTRA, FLAGS = range(4)
 """A field's evidence: information that both rows hold, that each holds differently, and that one alone holds."""
 SCALE = 64
 """Evidence is stored in bytes, at this many steps to the information that singles out one row."""
-UNEQUAL, NUMBERS_DIFFER, CLASH, SWAP, OTHER_START, NEAR_CODE, SAME_CODE = 1, 2, 4, 8, 16, 32, 64
+UNEQUAL, NUMBERS_DIFFER, CLASH, SWAP, OTHER_NAME, OTHER_VALUE, NEAR_CODE, SAME_CODE = (1 << i for i in range(8))
 """Flags. A clash is a text that differs just in a number or code, as two products of one range do.
 
 A swap is a longer text in which one well-known word stands for another, such as a size or a colour.
-Another start is that each text begins with a word that the other row lacks, as two relatives' names do.
+Another name is a text with a word that the other row lacks, on both sides, as two relatives' names have.
+Another value is neither a slip for the other nor short for it, whatever the rest of the rows hold.
 The last two mark a rare code within text that both rows hold: but for a suffix, or whole.
 """
 
@@ -38,11 +39,12 @@ _SLOT = np.dtype(
         ("numeral", "i4"),
     ]
 )
-_FOUND, _TOTAL, _CODES, _LOST_NUMERALS, _LOST_NUMERAL_WEIGHT, _KEPT, _SWAPPED, _LOST_START = range(8)
+_FOUND, _TOTAL, _CODES, _LOST_NUMERALS, _LOST_NUMERAL_WEIGHT, _KEPT, _SWAPPED = range(7)
 _SAME_NUMERAL = 0.86
 """A numeral that is found less than this is another number. A typo in one earns just less."""
-_SAME_START = 0.7
-"""A first word that is found less than this is another word, as Tom is beside Tim, unless it is an `_INITIAL`."""
+_SHORT_VALUE = 8
+_SAME_NAME = 0.7
+"""A word that is found less than this is another word, as Tom is beside Tim, unless it is an `_INITIAL`."""
 _INITIAL = np.float32(0.6)
 
 
@@ -131,10 +133,6 @@ def _sum_fields(slots: Array, size: int, held: Array, known: float, sums: Array)
         weight = slot.weight / held[slot.word]  # A word that a row repeats counts once.
         sums[slot.field, _FOUND] += weight * slot.found
         sums[slot.field, _TOTAL] += weight
-        if i == 0 or slots[i - 1].field != slot.field:
-            titled = slot.length <= 3 and i + 2 < size and slots[i + 2].field == slot.field  # Mrs, Dr, The
-            found = slots[i + titled].found
-            sums[slot.field, _LOST_START] = found < _SAME_START and found != _INITIAL
         if slot.found > 0.5:
             sums[slot.field, _KEPT] += 1
         elif slot.weight > 0.1:
@@ -145,6 +143,38 @@ def _sum_fields(slots: Array, size: int, held: Array, known: float, sums: Array)
                 sums[slot.field, _LOST_NUMERAL_WEIGHT] += weight * (1 - slot.found)
             elif slot.length >= _LONG_NUMBER + (slot.letters < 1024) and slot.weight > 0.75:
                 sums[slot.field, _CODES] = max(sums[slot.field, _CODES], slot.found)
+
+
+@inner_kernel
+def _note_lost(records: Records, row: int, slots: Array, loose: Array, lost: Array) -> None:
+    """Note in ``lost`` the slot of each field's first word that the other row lacks, or -1."""
+    for field in range(len(lost)):
+        lost[field] = -1
+    for i in loose[::-1]:
+        slot = slots[i]
+        slight = slot.length <= 3 and records.values[records.cells[row, slot.field]].words > 2  # Mrs, van, Ltd
+        if slot.found < _SAME_NAME and slot.found != _INITIAL and slot.weight > 0.1 and not slight:
+            lost[slot.field] = i
+
+
+@inner_kernel
+def _flag_names(text: Array, slots: Array, lost: Array, out: Array) -> None:
+    """Flag the fields where both rows lost a word, unless one may be short for the other, as Intl and Tom are."""
+    for field in range(len(out)):
+        if out[field, FLAGS] & UNEQUAL and min(lost[0, field], lost[1, field]) >= 0:
+            a, b = slots[0, lost[0, field]], slots[1, lost[1, field]]
+            short, long = (a, b) if a.length < b.length else (b, a)
+            if text[a.start] != text[b.start] or short.letters & ~long.letters or long.length - short.length < 2:
+                out[field, FLAGS] |= OTHER_NAME
+
+
+@inner_kernel
+def _other_value(text: Array, a: Record, b: Record, whole: float) -> bool:
+    """Judge two unequal values whose numbers do not differ."""
+    short, long = (a, b) if a.length < b.length else (b, a)
+    at = find(text, short.start, short.length, long.start, long.length) if short.length < _SHORT_VALUE else -1
+    labelled = at > 0 and text[short.start] <= 57 < text[long.start + at - 1]  # 5A and Apt 5A
+    return whole < 0.5 and at != 0 and not labelled
 
 
 @inner_kernel
@@ -195,8 +225,8 @@ def _weigh(records: Records, left: int, right: int, sums: Array, masks: Array, o
                     flags |= CLASH
             elif records.wordy[field] and _swapped(sums, field):
                 flags |= SWAP
-            if sums[0, field, _LOST_START] and sums[1, field, _LOST_START] and flags & UNEQUAL:
-                flags |= OTHER_START
+            if flags & NUMBERS_DIFFER or _other_value(records.text, records.values[a], records.values[b], whole):
+                flags |= OTHER_VALUE
             share_a, share_b = max(share_a, whole), max(share_b, whole)
         if records.wordy[field] and (sums[0, field, _CODES] or sums[1, field, _CODES]) and not flags & CLASH:
             flags &= ~SWAP
@@ -222,6 +252,7 @@ def _compare(
     slots: Array,
     held: Array,
     loose: Array,
+    lost: Array,
     sums: Array,
     masks: Array,
     out: Array,
@@ -251,6 +282,9 @@ def _compare(
         _sum_fields(mine, size, held[0], known, sums[0])
         _sum_fields(theirs, other_size, held[1], known, sums[1])
         _weigh(records, left[pair], right[pair], sums, masks, out[pair])
+        _note_lost(records, left[pair], mine, loose[0, :count], lost[0])
+        _note_lost(records, right[pair], theirs, loose[1, :other_count], lost[1])
+        _flag_names(records.text, slots, lost, out[pair])
         for i in range(other_size):
             held[1, theirs[i].word] = 0
 
@@ -260,6 +294,8 @@ def compare(records: Records, left: Array, right: Array) -> Array:
     fields = records.cells.shape[1]
     out = np.empty((len(left), fields, 4), np.uint8)
     slots, loose = np.empty((2, _MOST_WORDS + fields), _SLOT), np.empty((2, _MOST_WORDS + fields + 1), np.int32)
-    held, sums = np.zeros((2, len(records.words)), np.uint8), np.zeros((2, fields, 8), np.float32)
-    _compare(records, left, right, slots, held, loose, sums, np.zeros(256, np.uint64), out)
+    held, sums = np.zeros((2, len(records.words)), np.uint8), np.zeros((2, fields, 7), np.float32)
+    _compare(
+        records, left, right, slots, held, loose, np.empty((2, fields), np.int32), sums, np.zeros(256, np.uint64), out
+    )
     return out

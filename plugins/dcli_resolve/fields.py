@@ -12,8 +12,9 @@ import dcli_values
 from dcli_graph.kernels import Array
 from dcli_resolve.folding import folded
 from dcli_resolve.lines import Lines
+from dcli_resolve.nicknames import in_full
 from dcli_resolve.phones import shortened
-from dcli_resolve.roles import Bookkeeping, bookkeeping, is_stamp
+from dcli_resolve.roles import Bookkeeping, bookkeeping, is_given_name, is_stamp
 
 _SAMPLE = 1000
 
@@ -72,6 +73,8 @@ def read_field(name: str, cells: Sequence[str]) -> Field:
     distinct, numbered = Lines.of(cells or [""]).distinct()
     kind, respelt, parsed = _understood(distinct, _sample(distinct, numbered), name)
     plain, numbers = folded(respelt), None
+    if is_given_name(name):
+        plain = in_full(plain)
     if parsed and kind == "number":  # A number keeps its sign and point, and is one word.
         spelt = zip(plain, parsed.texts, parsed.values, strict=True)
         plain = Lines.of([text if bare and value is not None else bare for bare, text, value in spelt])

@@ -19,7 +19,8 @@ from dcli_resolve.compare import (
     NEAR_CODE,
     NUMBERS_DIFFER,
     OPPOSED,
-    OTHER_START,
+    OTHER_NAME,
+    OTHER_VALUE,
     SCALE,
     SWAP,
     UNEQUAL,
@@ -29,11 +30,15 @@ from dcli_resolve.compare import (
 _DOUBT = 0.2
 """Counts against every pair, so that agreeing on next to nothing is not a match."""
 _CLASH = 1.0
+VETO = 6.0
 _CODE = 1.5
 """A rare code is made to name one thing, so it outweighs the prose around it."""
 
-DIFFERING, CLASHING, RENAMING, DISCOUNT = COSTS = range(4)
-"""The rows of ``costs``, by field: what a plain difference, a clash and another start add, and the share ignored."""
+DIFFERING, CLASHING, RENAMING, VARYING, DISCOUNT = COSTS = range(5)
+"""The rows of ``costs``, by field: what a plain difference, a clash, another name and another value add.
+
+The last is the share that is ignored.
+"""
 
 _SLOPE = 16
 """Log-odds per unit of similarity before training."""
@@ -46,7 +51,8 @@ def _field_terms(evidence: Array, pair: int, field: int, costs: Array) -> tuple[
     agreed, opposed = evidence[pair, field, AGREED] / SCALE, evidence[pair, field, OPPOSED] / SCALE
     at_odds, share = opposed / (opposed + agreed + 0.02), 1 - costs[DISCOUNT, field]
     against = share * (opposed + evidence[pair, field, EXTRA] / SCALE + costs[DIFFERING, field] * at_odds**4)
-    against += costs[RENAMING, field] * (evidence[pair, field, FLAGS] & OTHER_START > 0)
+    against += costs[RENAMING, field] * (evidence[pair, field, FLAGS] & OTHER_NAME > 0)
+    against += costs[VARYING, field] * (evidence[pair, field, FLAGS] & OTHER_VALUE > 0)
     agreed *= share
     if evidence[pair, field, FLAGS] & CLASH:
         return agreed / 2, against + agreed / 2 + _CLASH + costs[CLASHING, field], at_odds

@@ -11,17 +11,7 @@ from dcli_text.folding import header_text
 _UUID = re.compile(r"[0-9a-f]{8}(?: ?[0-9a-f]{4}){3} ?[0-9a-f]{12}")
 _COUNTER = re.compile(r"(\D*)(\d{1,18})")
 _STAMP = re.compile(r"\b(creat|updat|modif|import|insert|regist|sign ?up|added|last |load|ingest|export)")
-_STREETS = "ad+res+e?|addr|street|house|stra(ss|ß)e|rue|calle|direcci[oó]n"
-_AREAS = "city|town|suburb|county|state|province|country|post ?code|postal|zip|zipcode|plz|ort|stadt|ville|ciudad"
-_STREET, _PLACE = re.compile(rf"\b({_STREETS})\d*\b"), re.compile(rf"\b({_STREETS}|{_AREAS})\d*\b")
 _GIVEN_NAME = re.compile(r"\b((first|given|fore|christian|f) ?names?|vorname|pr[eé]nom|voornaam)\b|^(first|given)$")
-_NAME = re.compile(
-    r"^((full|customer|client|contact|person|patient|member) ?)?name$|^(customer|contact|person|nombre)$"
-)
-_VARIANT = re.compile(
-    r"^((product|item|variant|shoe) )?(size|colou?r|variant|flavou?r|gr(ö|oe)(ß|ss)e|farbe|taille|couleur|talla)$"
-)
-_NO_PLACE = re.compile(r"mail\b|\b(ip|web|birth)\b")
 
 
 class Bookkeeping(Enum):
@@ -59,21 +49,5 @@ def is_stamp(name: str) -> bool:
     return bool(_STAMP.search(header_text(name)))
 
 
-def is_place(name: str) -> bool:
-    """Say whether a header names part of a postal address."""
-    text = header_text(name)
-    return bool(_PLACE.search(text)) and not _NO_PLACE.search(text)
-
-
-def is_variant(name: str) -> bool:
-    """Say whether a header names what tells the variants of one product apart."""
-    return bool(_VARIANT.search(header_text(name)))
-
-
-def residents(names: list[str]) -> list[int]:
-    """Return the places of the headers that name who is at a street address: given names, or else whole ones."""
-    texts = list(map(header_text, names))
-    if not any(_STREET.search(text) and not _NO_PLACE.search(text) for text in texts):
-        return []
-    given, whole = ([i for i, text in enumerate(texts) if kind.search(text)] for kind in (_GIVEN_NAME, _NAME))
-    return given or whole
+def is_given_name(name: str) -> bool:
+    return bool(_GIVEN_NAME.search(header_text(name)))

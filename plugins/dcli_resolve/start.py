@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,16 +12,13 @@ from dcli_graph.sources import Rule, clean_groups
 from dcli_resolve.compare import NUMBERS_DIFFER
 from dcli_resolve.cut import first_cut, linking_cut
 from dcli_resolve.distinct import Distinct
-from dcli_resolve.model import CLASHING, COSTS, DIFFERING, DISCOUNT, RENAMING, Model, similarity
+from dcli_resolve.headers import header_costs, homes, trust_in_names
+from dcli_resolve.model import CLASHING, DIFFERING, RENAMING, VETO, Model, similarity
 from dcli_resolve.pairs import Pairs
 from dcli_resolve.rivals import rivals
-from dcli_resolve.roles import is_place, is_variant, residents
 from dcli_resolve.shortlist import Shortlist
 
 _NUMBER_COST = 1.5
-_VETO = 6.0
-_NEIGHBOUR_COST = 1.0
-"""For another name. It undoes about what a shared address counts for, as relatives and tenants share theirs."""
 
 
 @dataclass(frozen=True)
@@ -35,17 +31,6 @@ class Start:
     """Each row's source if that is clean, else -1."""
     recurring: Array
     """Marks rows of a clean source that has others like them, as a journal has editorials. Their copies stay apart."""
-
-
-def _discounts(names: Sequence[str]) -> Array:
-    """Count the columns of an address together as little more than one, if there is anything else to go by.
-
-    Relatives share all of them, and a move changes all of them. The data cannot tell which of the two
-    it sees, so this goes by the headers.
-    """
-    places = np.array([is_place(name) for name in names])
-    discounts: Array = places * (not places.all()) * max(0, 1 - 1.3 / max(places.sum(), 1))
-    return discounts
 
 
 def _number_costs(pairs: Pairs, alike: Array, exact: Array, count: int) -> Array:
@@ -61,7 +46,7 @@ def _number_costs(pairs: Pairs, alike: Array, exact: Array, count: int) -> Array
     agreed, opposed, _, flags = pairs.evidence[sure].astype(np.int16).transpose(2, 0, 1)
     rate = ((opposed > 2 * agreed).sum(axis=0) + 1) / ((agreed + opposed > 0).sum(axis=0) + 5)
     differing = (flags & NUMBERS_DIFFER).any(axis=1).sum() / (len(sure) + 10)
-    veto = _VETO * np.clip((0.2 - differing) / 0.1, 0, 1)
+    veto = VETO * np.clip((0.2 - differing) / 0.1, 0, 1)
     return np.stack([exact * (_NUMBER_COST + veto) * np.clip((0.5 - rate) / 0.2, 0, 1), np.full(len(exact), veto)])
 
 
@@ -86,13 +71,12 @@ def _clean_sources(sources: Ints, weights: Ints, pairs: Pairs, alike: Array, riv
 def find_start(shortlist: Shortlist, rows: Distinct, rule: Rule) -> Start:
     sources, weights = rows.sources, rows.weights
     exact = np.array([field.exact for field in rows.fields] + [False] * (rows.vectors is not None))
-    costs = np.zeros((len(COSTS), len(exact)))
-    costs[DISCOUNT] = _discounts(rows.names)
-    costs[RENAMING] = [_VETO * is_variant(name) for name in rows.names]
-    costs[RENAMING, residents(rows.names)] = _NEIGHBOUR_COST
+    costs = header_costs(rows.names)
     pairs, skipped = shortlist.promising(costs)
     plain = similarity(pairs.evidence)
-    costs[[DIFFERING, CLASHING]] = _number_costs(pairs, plain, exact, len(weights))
+    if costs[RENAMING].any():
+        costs[RENAMING] *= trust_in_names(rows.names, pairs.evidence[plain > 0.4])
+    costs[[DIFFERING, CLASHING]] = _number_costs(pairs, plain, exact, len(weights)) * ~homes(rows.names)
     alike, recurring = similarity(pairs.evidence, costs), np.full(len(weights), rule == "on")
     cut, groups = first_cut(np.concatenate([alike, skipped.similarities(costs)])), None
     if sources is not None and rule != "off":
