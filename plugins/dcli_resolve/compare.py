@@ -42,7 +42,7 @@ _SLOT = np.dtype(
 _FOUND, _TOTAL, _CODES, _LOST_NUMERALS, _LOST_NUMERAL_WEIGHT, _KEPT, _SWAPPED = range(7)
 _SAME_NUMERAL = 0.86
 """A numeral that is found less than this is another number. A typo in one earns just less."""
-_SHORT_VALUE = 8
+_LABEL = len("apartment")
 _SAME_NAME = 0.7
 """A word that is found less than this is another word, as Tom is beside Tim, unless it is an `_INITIAL`."""
 _INITIAL = np.float32(0.6)
@@ -172,7 +172,7 @@ def _flag_names(text: Array, slots: Array, lost: Array, out: Array) -> None:
 def _other_value(text: Array, a: Record, b: Record, whole: float) -> bool:
     """Judge two unequal values whose numbers do not differ."""
     short, long = (a, b) if a.length < b.length else (b, a)
-    at = find(text, short.start, short.length, long.start, long.length) if short.length < _SHORT_VALUE else -1
+    at = find(text, short.start, short.length, long.start, min(long.length, short.length + _LABEL))
     labelled = at > 0 and text[short.start] <= 57 < text[long.start + at - 1]  # 5A and Apt 5A
     return whole < 0.5 and at != 0 and not labelled
 
@@ -295,7 +295,6 @@ def compare(records: Records, left: Array, right: Array) -> Array:
     out = np.empty((len(left), fields, 4), np.uint8)
     slots, loose = np.empty((2, _MOST_WORDS + fields), _SLOT), np.empty((2, _MOST_WORDS + fields + 1), np.int32)
     held, sums = np.zeros((2, len(records.words)), np.uint8), np.zeros((2, fields, 7), np.float32)
-    _compare(
-        records, left, right, slots, held, loose, np.empty((2, fields), np.int32), sums, np.zeros(256, np.uint64), out
-    )
+    lost, masks = np.empty((2, fields), np.int32), np.zeros(256, np.uint64)
+    _compare(records, left, right, slots, held, loose, lost, sums, masks, out)
     return out
