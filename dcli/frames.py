@@ -27,7 +27,8 @@ def is_frame(value: object) -> TypeGuard[Frame]:
 def _levels(frame: Any) -> list[str]:
     """Return the names of a pandas index that no column has, nor will have."""
     taken = {*map(str, frame.columns), "cluster", "score", "source"}
-    return [name for name in frame.index.names if isinstance(name, str) and name not in taken]
+    names = list(frame.index.names)
+    return [name for name in names if isinstance(name, str) and name not in taken and names.count(name) == 1]
 
 
 def from_frame(frame: Any, name: str = "frame") -> Table:

@@ -10,12 +10,12 @@ from urllib.parse import unquote
 
 from dcli.tables import Table
 
-_PART = re.compile(r"(?:([^=]*)/|.*/)?(?:part[-_.]\d.*|(?:data|000\d{3})(?:_\d+)+|00000\d{3}|[0-9a-f]{32}-\d+)")
+_PART = re.compile(r"(?:(.*)/)?(?:part[-_.]\d.*|(?:data|000\d{3})(?:_\d+)+|00000\d{3}|[0-9a-f]{32}-\d+)")
 _NULL = "__HIVE_DEFAULT_PARTITION__"
 
 
 def origins(sources: Sequence[str | None]) -> Sequence[str | None]:
-    """Replace the names of parts by their table's folder, if they say it. Which part a row is in is mere chance."""
+    """Replace the names of parts by their folder, if they say it. Which part a row is in is mere chance."""
     tables = {name: part[1] for name in set(sources) if name and (part := _PART.fullmatch(name))}
     return [tables.get(name or "", name) for name in sources] if tables else sources
 

@@ -248,7 +248,7 @@ def test_sizes_and_colours_in_columns_of_their_own_stay_apart():
     products = [(f"{word(rng)} {word(rng)} Red Jacket", f"{rng.randrange(9, 99)}.99") for _ in range(60)]
     hues = "Grey", "Dark Grey", "Dark Blue", "Red"
     rows = [[*one, hue, size] for one in products for hue in hues for size in ("S", "L", "XL", "XXL")]
-    again = [[*rows[0][:2], "gray", "Small"], [typo(rng, rows[9][0]), *rows[9][1:]]]
+    again = [[*rows[0][:2], "gry", "Small"], [typo(rng, rows[9][0]), *rows[9][1:]]]
     assert clusters(rows + again, header=["title", "price", "Colour", "Size"]) == [*range(len(rows)), 0, 9]
 
 
@@ -317,10 +317,26 @@ def test_another_name_or_house_number_is_an_error_where_errors_are_rife():
 def test_a_nickname_is_no_other_name():
     rows = [
         *siblings(home, lambda rng, _: [word(rng, 6)]),
-        *([name, *home(random.Random(0))] for name in ["Robert", "Bob", "Ruth"]),
+        *([name, *home(random.Random(0))] for name in ["Robert J", "Bob J", "Ruth J"]),
     ]
     robert, bob, ruth = clusters(rows, header=["first_name", "last_name", "street", "city"])[-3:]
     assert robert == bob != ruth
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        "colour,title,gtin,price",
+        "size,company,website,phone",
+        "title,Lead Name,company,salary",
+        "suite,company,street,city",
+    ],
+)
+def test_a_header_rule_holds_only_for_the_things_that_it_is_about(header):
+    rng = random.Random(0)
+    rows = [[rng.choice(["Black", "Olive", "Mauve"]), *(word(rng, 9) for _ in range(3))] for _ in range(300)]
+    again = [["White", *row[1:]] for row in rows[:100]]
+    assert clusters(rows + again, header=header.split(",")) == [*range(300), *range(100)]
 
 
 def test_the_flats_of_one_building_stay_apart():
@@ -360,7 +376,7 @@ def test_one_row_a_source_holds_only_where_the_data_bears_it_out():
     assert joined(own[:1], "off") == 1
 
 
-@pytest.mark.parametrize("name", ["part-0000{}-c000", "part.{}", "data_{}", "0000000{}", "size={}/part-0"])
+@pytest.mark.parametrize("name", ["part-0000{}-c000", "part.{}", "data_{}", "0000000{}"])
 def test_splitting_a_table_into_parts_changes_nothing(name):
     rng, header, rows = random.Random(0), ["id", "title", "fit", "price", "ean"], []
     for _ in range(300):
@@ -378,7 +394,7 @@ def test_splitting_a_table_into_parts_changes_nothing(name):
 
 def test_the_parts_of_two_tables_are_two_sources():
     names = ["crm/part-0", "crm/part-1", "erp/part-0", "day=1/part-0_1", "part-7-c000", "000123", "data"]
-    assert origins(names) == ["crm", "crm", "erp", None, None, "000123", "data"]
+    assert origins(names) == ["crm", "crm", "erp", "day=1", None, "000123", "data"]
 
 
 def test_a_frame_comes_back_as_a_frame():

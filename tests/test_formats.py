@@ -286,6 +286,11 @@ def test_assignments_take_the_format_that_their_file_is_named_for(name):
     assert dcli.read_assignments(name).clusters.tolist() == [line["cluster"] for line in lines]
 
 
+def test_a_table_of_matched_columns_can_be_reported():
+    sh("dcli match $EXAMPLES/suppliers -o found.csv && dcli report found.csv --items $EXAMPLES/suppliers -o page.html")
+    assert "toolhouse" in Path("page.html").read_text() and dcli.read_assignments("found.csv").facts["label"]
+
+
 def test_a_named_index_is_a_column_except_in_a_frame_that_keeps_it():
     frame = pd.DataFrame({"email": ["a@b.c", "d@e.f"], "name": ["Ann", "Bob"]}).set_index("email")
     dcli.write_table(frame, "frame.csv")

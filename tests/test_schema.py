@@ -289,13 +289,18 @@ def test_a_stored_number_and_the_other_columns_settle_the_decimal_mark():
     tables = [
         Table.from_typed("sheet", {"weight_g": [120, 250, 4.125, 310]}),
         Table("de", {"weight_g": ["1,250", "2x500g", "5 to 6", "7"], "price": ["12,99", "8,50", "3", "4"]}),
+        Table("uk", {"weight_g": ["1.250"], "sizes": ["8,10"]}),
     ]
-    parts = stack(tables, Schema([Attribute("w", unit="mg", columns=["sheet.weight_g", "de.weight_g"])]), quiet=True)
-    assert concatenate("", parts).columns["w"][2:] == ["4125", "310000", "1250", "2x500g", "5 to 6 g", "7000"]
+    parts = stack(
+        tables,
+        Schema([Attribute("w", unit="mg", columns=["sheet.weight_g", "de.weight_g", "uk.weight_g"])]),
+        quiet=True,
+    )
+    assert concatenate("", parts).columns["w"][2:] == ["4125", "310000", "1250", "2x500g", "5 to 6 g", "7000", "1250"]
 
 
 def test_a_difference_of_temperatures_converts_without_an_offset():
-    assert list(one_attribute(a={"rise (°C)": ["5"]}, b={"rise (°F)": ["9"]}).values()) == [["5", "5"]]
+    assert list(one_attribute(a={"rise (°C)": ["5"]}, b={"rise (°F)": ["9 °F"]}).values()) == [["5", "5"]]
 
 
 @pytest.mark.parametrize(

@@ -42,6 +42,8 @@ def symbol(name, values, unit=None):
         ("weight_troy_oz", "ozt"),
         ("weight_short_tons", "shortton"),
         ("Temperature rise (°F)", "deltaF"),
+        ("Drop point (°F)", "°F"),
+        ("Rate (mb/s)", "MB/s"),
         ("density_kg_m3", "kg_m3"),
         ("Enzyme (U/L)", "U/L"),
         *(

@@ -51,13 +51,16 @@ def _no_assignments(source: Source) -> InputError:
 def _table_records(file: Source, id: str | None, source: str | None) -> list[dict[str, Any]]:
     table = concatenate(file.label, read_tables([file], Reading()))
     cluster = table.require("cluster")
+    if list(table.columns)[:3] == ["id", "cluster", "score"] and not (id or source):  # They are assignments already.
+        lines = zip(*table.columns.values(), strict=True)
+        return [{key: cell or None for key, cell in zip(table.columns, line, strict=True)} for line in lines]
     if id is None and (id := guessed_id(table)):
         print(f"taking {id!r} as the id column; name another with --id", file=sys.stderr)
     rows = load(table, id=id, fields=[cluster], source=source or table.named("source"))
     assert isinstance(rows, Rows)
     blank = [""] * len(rows)
-    lines = zip(rows.ids, rows.sources or blank, table.columns[cluster], table.columns.get("score", blank), strict=True)
-    return [{"id": i, "source": origin or None, "cluster": c, "score": score or None} for i, origin, c, score in lines]
+    cells = zip(rows.ids, rows.sources or blank, table.columns[cluster], table.columns.get("score", blank), strict=True)
+    return [{"id": i, "source": origin or None, "cluster": c, "score": score or None} for i, origin, c, score in cells]
 
 
 def read_assignments(

@@ -9,7 +9,7 @@ import numpy as np
 
 from dcli_graph.kernels import Array, Record, inner_kernel, prefetch
 from dcli_resolve.records import UNSEEN_ROWS, Records, look_ahead
-from dcli_resolve.spelling import LONGEST, at_most_bits, edits, find
+from dcli_resolve.spelling import LONGEST, abbreviates, at_most_bits, edits, find
 
 AGREED, OPPOSED, EXTRA, FLAGS = range(4)
 """A field's evidence: information that both rows hold, that each holds differently, and that one alone holds."""
@@ -164,7 +164,7 @@ def _flag_names(text: Array, slots: Array, lost: Array, out: Array) -> None:
         if out[field, FLAGS] & UNEQUAL and min(lost[0, field], lost[1, field]) >= 0:
             a, b = slots[0, lost[0, field]], slots[1, lost[1, field]]
             short, long = (a, b) if a.length < b.length else (b, a)
-            if text[a.start] != text[b.start] or short.letters & ~long.letters or long.length - short.length < 2:
+            if not abbreviates(text, short.start, short.length, long.start, long.length):
                 out[field, FLAGS] |= OTHER_NAME
 
 
@@ -174,7 +174,12 @@ def _other_value(text: Array, a: Record, b: Record, whole: float) -> bool:
     short, long = (a, b) if a.length < b.length else (b, a)
     at = find(text, short.start, short.length, long.start, min(long.length, short.length + _LABEL))
     labelled = at > 0 and text[short.start] <= 57 < text[long.start + at - 1]  # 5A and Apt 5A
-    return whole < 0.5 and at != 0 and not labelled
+    return (
+        whole < 0.5
+        and at != 0
+        and not labelled
+        and not abbreviates(text, short.start, short.length, long.start, long.length)
+    )
 
 
 @inner_kernel

@@ -26,7 +26,11 @@ _NO_PLACE = "[a-z]*mail|ip|web|birth"
 _SURNAME = "(last|family|sur|l) ?name|nachname|achternaam|^last$"
 _NAME = "^((full|customer|client|contact|person|patient|member) ?)?name$|^(customer|contact|person|nombre)$"
 _BIRTH = "birth ?(date|day)?|born|dob|geburtsdatum|naissance|nacimiento"
-_JOB, _EMPLOYER = "^((job )?title|position|role)$", "company|employer"
+_ANY_NAME = "(?<!company )(?<!employer )(?<!street )(?<!agent )name"
+_FIRM = "company|employer|firm|business|organi[sz]ation|tenant|vendor|supplier"
+_JOB, _ADVERT = "^((job )?title|position|role)$", "job description|^description$|salary"
+_NO_VARIANT = "phone|e ?mail|website|gtin|ean|upc|barcode"
+"""What can be called is no product, and may change its size. A barcode tells variants apart better than words do."""
 _VARIANT = "^((product|item|variant|shoe) )?(size|colou?r|variant|flavou?r|gr(ö|oe)(ß|ss)e|farbe|taille|couleur|talla)$"
 _DWELLING = "^(unit|apt|apartment|flat|suite)( no| number)?$"
 
@@ -59,10 +63,11 @@ def header_costs(names: Sequence[str]) -> Array:
         costs[RENAMING, given], costs[RENAMING, headed(_SURNAME)] = _ALL_CONTACTS, _AN_ADDRESS
     elif given.any() or whole.any():
         costs[RENAMING, given if given.any() else whole] = _AN_ADDRESS * housed
-    else:
-        costs[RENAMING, headed(_JOB)] = _ALL_CONTACTS * headed(_EMPLOYER).any()
-        costs[VARYING, headed(_DWELLING)] = VETO * housed
-    if not housed:  # What has an address is no product, and may change its size.
+    elif not headed(_ANY_NAME).any():
+        firms = headed(_FIRM).any()
+        costs[RENAMING, headed(_JOB)] = _ALL_CONTACTS * (firms and headed(_ADVERT).any())
+        costs[VARYING, headed(_DWELLING)] = VETO * (housed and not firms)
+    if not (housed or headed(_NO_VARIANT).any()):
         costs[VARYING, headed(_VARIANT)] = VETO
     return costs
 

@@ -20,7 +20,7 @@ _ROMAN = [
     ten + unit for ten in ("", "x", "xx") for unit in ("", "i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix")
 ]
 
-_LEGAL_FORMS = "inc incorporated corp corporation company co llc llp ltd limited plc gmbh sarl pty"
+_LEGAL_FORMS = "inc incorporated corp corporation company co llc llp ltd limited plc gmbh sarl pty group holdings"
 """These come and go in one firm's name, however rare they are in a small file."""
 
 

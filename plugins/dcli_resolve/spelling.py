@@ -50,3 +50,14 @@ def find(text: Array, i: int, m: int, j: int, n: int) -> int:
         if same == m:
             return at
     return -1
+
+
+@inner_kernel
+def abbreviates(text: Array, i: int, m: int, j: int, n: int) -> bool:
+    """Say whether the first span is the second's initial and some of its other letters, as Blk is for Black."""
+    if n - m < 2 or text[i] != text[j] or text[j] == text[j + 1]:  # XL is not short for XXXL.
+        return False
+    kept = 0
+    for at in range(min(n, LONGEST)):
+        kept += kept < m and text[i + kept] == text[j + at]
+    return kept == m

@@ -150,4 +150,4 @@ def lay_out(schema: Schema, columns: Sequence[Column]) -> Layout:
     for i in sorted(range(len(fields)), key=derived.__getitem__):
         fields[i] = replace(fields[i], name=names.claim(fields[i].name))
     rewritten = (column for one in fields if one.rewrite for column in one.columns)
-    return Layout(fields, units, marks_shown(rewritten, columns), notes)
+    return Layout(fields, units, marks_shown(rewritten, columns, units), notes)

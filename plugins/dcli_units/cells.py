@@ -10,7 +10,7 @@ from typing import NamedTuple
 from dcli import Column
 from dcli_units.headers import split_header
 from dcli_units.spellings import SHARED_SIGNS
-from dcli_units.units import Unit, known_unit, parse_unit
+from dcli_units.units import Unit, as_change, known_unit, parse_unit
 from dcli_values import is_blank, numbers
 
 _MARKED = re.compile(
@@ -38,7 +38,8 @@ def _split(cell: str, stated: Unit | None) -> tuple[str, Unit | None]:
         if stated and stated.symbol in SHARED_SIGNS.get(sign or after, ()) and not (sign and after):
             return match["sign"] + match["number"], stated
         if unit := known_unit(f"{sign or ''} {after or ''}".strip()):
-            return match["sign"] + match["number"], unit
+            change = stated and stated.symbol.startswith("delta")
+            return match["sign"] + match["number"], as_change(unit) if change else unit
     return text, None
 
 

@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from dcli_text import header_text
 from dcli_units.spellings import CHANGES, DOUBTFUL
-from dcli_units.units import Unit, known_unit
+from dcli_units.units import Unit, as_change, known_unit
 
 _BRACKETS = re.compile(r"[(\[]\s*(?:in\s+)?([^()\[\]]{1,40})[)\]]")
 _TOKEN = re.compile(r"°?[^\W_]+\$?|[/%$€£¥₹℃℉]")
@@ -41,9 +41,8 @@ def _is_unit(word: str) -> bool:
 def split_header(header: str) -> tuple[str, Unit | None]:
     """Return what is left of a header without the unit that it names, and that unit."""
     rest, unit = _split(header)
-    if unit and unit.symbol in ("°C", "°F") and not CHANGES.isdisjoint(header_text(rest).split()):
-        return rest, known_unit(f"delta{unit.symbol[1]}")
-    return rest, unit
+    words = header_text(rest).split() if unit else []
+    return rest, as_change(unit) if unit and ("delta" in words or CHANGES.intersection(words[-1:])) else unit
 
 
 def _split(header: str) -> tuple[str, Unit | None]:

@@ -117,10 +117,10 @@ PHYSICAL: dict[str, dict[str, str]] = {
     "angle": {"degree": "deg ° degree degrees", "radian": "rad radians"},
     "share rate": {"percent": "% pct percent", "ppm": "ppm"},
 }
-CASED = frozenset({"mWh", "kB/s", "KB/s", "kBps", "KBps", "MB/s", "MBps", "GB/s", "GBps"})
+CASED = frozenset({"mWh", "kb/s", "Mb/s", "Gb/s", "kBps", "KBps", "MBps", "GBps"})
 """Spellings that hold only in this case. In any other they are the commoner unit."""
-CHANGES = frozenset({"rise", "drop", "change", "difference", "diff", "delta", "increase", "decrease", "anomaly"})
-"""The words of a header that make its degrees a difference of temperatures, which converts without an offset."""
+CHANGES = frozenset({"rise", "drop", "change", "difference", "diff", "increase", "decrease", "anomaly"})
+"""The last words of a header that make its degrees a difference of temperatures, which converts without an offset."""
 REGIONAL = frozenset({"ton", "gallon", "mile/gallon", "US_fluid_ounce"})
 """Units whose size depends on the country. They have a dimension, but are never converted."""
 

@@ -105,6 +105,11 @@ def known_unit(text: str, any_case: bool = False) -> Unit | None:
     return _simple(symbol, False) or Unit(symbol, expression, above.scale / below.scale, above.exact and below.exact)
 
 
+def as_change(unit: Unit) -> Unit:
+    """Return the unit for a difference of two such quantities. Only temperatures have one of their own."""
+    return _spelt()[0].get(unit.symbol.replace("°", "delta"), unit)
+
+
 @cache
 def _registry() -> Any:
     import pint
