@@ -31,7 +31,7 @@ def _whole_rows(data: bytes, dialect: Dialect) -> int:
 def _without_empty_rows(table: pa.Table) -> pa.Table:
     empty = None
     for column in table.columns:
-        blank = pc.equal(pc.utf8_ltrim_whitespace(column), scalar(""))
+        blank = pc.or_(pc.equal(column, scalar("")), pc.utf8_is_space(column))
         empty = blank if empty is None else pc.and_(empty, blank)
         if not pc.any(empty).as_py():
             return table

@@ -57,7 +57,7 @@ class Shortlist:
     @classmethod
     def of(cls, comparer: Comparer, sources: Array | None, rows: Array, context: Context) -> Shortlist:
         # A small file can afford to look further.
-        budget = min(4000, max(100, 8_000_000 // comparer.count))
+        budget = min(4000, max(80, 8_000_000 // comparer.count))
         k = CANDIDATES if comparer.count < _LARGE else CANDIDATES // 2
         found = comparer.corpus.search(np.array([] if sources is None else sources, np.int32), rows, k, budget, context)
         hopeless = 0.18 if sources is None else 0.12  # Between sources, even a weak best partner may be right.
