@@ -392,6 +392,18 @@ def test_splitting_a_table_into_parts_changes_nothing(name):
     assert len(set(parts.clusters.tolist())) == len(rows)
 
 
+def test_a_clear_best_partner_is_sure_although_weak_pairs_match_too():
+    rng, shops = random.Random(0), {"a": [], "b": []}
+    for _ in range(100):
+        brand = " ".join(word(rng) for _ in range(3))
+        for extra, model in enumerate(f"{word(rng)} {word(rng)}" for _ in range(4)):
+            for rows in shops.values():
+                rows.append([" ".join([brand, model, *(word(rng) for _ in range(2 * extra))])])
+    found = assign({name: dcli.Table.from_rows(name, ["text"], rows) for name, rows in shops.items()})
+    assert found.details["first_cut"] < 0.35 and (found.clusters[:400] == found.clusters[400:]).mean() > 0.98
+    assert np.median(found.scores) > 0.5
+
+
 def test_the_parts_of_two_tables_are_two_sources():
     names = ["crm/part-0", "crm/part-1", "erp/part-0", "day=1/part-0_1", "part-7-c000", "000123", "data"]
     assert origins(names) == ["crm", "crm", "erp", "day=1", None, "000123", "data"]

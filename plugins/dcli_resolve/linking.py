@@ -160,11 +160,12 @@ def _tally(labels: Array, left: Array, right: Array, odds: Array, tallies: Array
             tallies[row, 3] += inside
 
 
-def membership(labels: Ints, weights: Ints, left: Array, right: Array, odds: Array) -> Array:
+def membership(labels: Ints, weights: Ints, left: Array, right: Array, odds: Array, ranked: bool) -> Array:
     """Return how sure each row's place is: that it belongs with its cluster, and with no row outside it.
 
     Log-odds are tempered, as a model trained on its own answers is too sure of them. Being alone is
-    doubtful where few rows are, and a cluster's weakest row casts doubt on the rest.
+    doubtful where few rows are, and a cluster's weakest row casts doubt on the rest. If ``ranked``, even weak
+    pairs match and the best one wins, so what counts is its lead over the next.
     """
     tallies = np.tile(np.array([-30, -30, 0, 0], np.float32), (len(labels), 1))
     _tally(labels, left, right, odds, tallies)
@@ -172,7 +173,7 @@ def membership(labels: Ints, weights: Ints, left: Array, right: Array, odds: Arr
     alone = np.bincount(labels, weights)[labels] == 1
     belongs = np.where(count > 0, (sigmoid(inside / 2.5) + sigmoid(total / np.maximum(count, 1) / 2.5)) / 2, 1)
     belongs[alone] = ((alone.sum() + 1) / (len(labels) + 1)) ** 0.3
-    own = belongs * sigmoid((0.3 * np.maximum(inside, 0) - outside) / 2.5)
+    own = belongs * sigmoid(((1 if ranked else 0.3) * np.maximum(inside, 0) - outside) / 2.5)
     weakest = np.ones(labels.max() + 1, np.float32)
     np.minimum.at(weakest, labels, own.astype(np.float32))
     scores: Array = (own + weakest[labels]) / 2

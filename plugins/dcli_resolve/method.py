@@ -11,6 +11,7 @@ from dcli import Clustering, Context, Dataset, Explanation, Ints, Links, Rows, U
 from dcli_graph.kernels import Array, in_chunks
 from dcli_resolve import Resolve
 from dcli_resolve.compare import CLASH, FLAGS
+from dcli_resolve.cut import LOWEST
 from dcli_resolve.distinct import Distinct, fold_rows
 from dcli_resolve.engine import engine_of
 from dcli_resolve.fields import telling
@@ -98,7 +99,7 @@ def resolve(options: Resolve, data: Dataset, context: Context) -> Clustering:
     clean = 0 if start.groups is None else len(np.unique(start.groups[start.groups >= 0]))
     return Clustering(
         labels[rows.kinds],
-        membership(labels, rows.weights, left, right, odds)[rows.kinds],
+        membership(labels, rows.weights, left, right, odds, start.cut < LOWEST)[rows.kinds],
         options.threshold,
         partial(_explain, rows, start, judge),
         (rows.first[left[near]], rows.first[right[near]], sigmoid(odds[near])),
