@@ -186,7 +186,7 @@ def read_parts(source: Source | Table, reading: Reading) -> Iterator[Table]:
     elif not source.head(1):
         raise InputError(f"{source.label} is empty", hint="a table needs at least a header")
     else:
-        cells = partitions.folder_cells(source.label) if "=" in source.label else {}
+        cells = partitions.folder_cells(source.label)
         for part in _loader(source, reading).load(source, reading):
             yield partitions.completed(part, cells)
 

@@ -139,7 +139,11 @@ def nearest(vectors: Floats, k: int, context: Context) -> tuple[Array, Floats]:
 def unique_pairs(indices: Array) -> tuple[Array, Array]:
     """Turn lists of neighbours into pairs with ``left < right``, each once, in sorted order."""
     places = np.flatnonzero(indices >= 0)
-    rows, others = places // max(indices.shape[1], 1), indices.ravel()[places].astype(np.int64)
+    return each_once(places // max(indices.shape[1], 1), indices.ravel()[places].astype(np.int64))
+
+
+def each_once(rows: Array, others: Array) -> tuple[Array, Array]:
+    """Return pairs of 64-bit places with ``left < right``, each once, in sorted order."""
     keys = np.minimum(rows, others) << 32 | np.maximum(rows, others)
     keys.sort()
     keys = keys[np.diff(keys, prepend=-1) > 0]

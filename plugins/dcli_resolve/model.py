@@ -87,9 +87,9 @@ def features(evidence: Array, costs: Array, by_field: bool = True) -> Array:
 
 def similarity(evidence: Array, costs: Array | None = None) -> Array:
     """Return the share of each pair's information on which it agrees."""
-    return features(evidence, np.zeros((len(COSTS), evidence.shape[1])) if costs is None else costs, by_field=False)[
-        :, 0
-    ]
+    if costs is None:
+        costs = np.zeros((len(COSTS), evidence.shape[1]))
+    return features(evidence, costs, by_field=False)[:, 0]
 
 
 def sigmoid(log_odds: Array) -> Array:

@@ -12,6 +12,7 @@ import numpy as np
 
 from dcli import Ints
 from dcli_graph.kernels import Array
+from dcli_graph.neighbours import each_once
 from dcli_resolve.fields import Field
 from dcli_resolve.linking import LARGE
 
@@ -42,6 +43,4 @@ def strays(fields: Sequence[Field], labels: Ints, groups: Ints | None) -> tuple[
         claims.append(rows * len(labels) + owners[rows])
     rows, clusters = np.divmod(np.concatenate(claims), len(labels))
     ranked = members[np.lexsort((-held, labels[members]))]
-    ends = np.sort([rows, ranked[np.searchsorted(labels[ranked], clusters)]], axis=0)
-    left, right = np.divmod(np.unique(ends[0] * len(labels) + ends[1]), len(labels))
-    return left.astype(np.int32), right.astype(np.int32)
+    return each_once(rows, ranked[np.searchsorted(labels[ranked], clusters)])
