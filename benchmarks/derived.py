@@ -105,7 +105,7 @@ SETS = {
     "a mailing list": people(5000, few, without_contacts, MAILING),
     "clusters of hundreds": people(12, lambda rng: rng.randrange(100, 600)),
     "one large cluster among singles": people(2000, lambda rng: 400 if rng.random() < 0.0007 else 1),
-    "clusters of thousands among small ones": people(30_000, lambda rng: 3000 if rng.random() < 1e-4 else few(rng)),
+    "a cluster of 3,000 among small ones": people(30_000, lambda rng: 3000 if rng.random() < 1e-4 else few(rng)),
     "all one entity": people(1, lambda rng: 300),
     "only common values": categories,
     "32 sparse columns": people(2000, few, scattered, [f"{name}{i}" for name in HEADER[1:] for i in range(4)]),
